@@ -1,0 +1,48 @@
+cmake_minimum_required(VERSION 3.25)
+project(Sporos VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "parallel_for over dense and hierarchical sparse grids, on CPUs and GPUs")
+
+option(Sporos_ENABLE_OPENMP "Build the OpenMP back end" ON)
+option(Sporos_ENABLE_CUDA "Build the Cuda back end" OFF)
+option(Sporos_ENABLE_DEBUG_CHECKS "Check bounds, cells and stencil taps in kernels" OFF)
+option(Sporos_ENABLE_TESTS "Build the unit tests" OFF)
+option(Sporos_ENABLE_BENCHMARKS "Build perf_test" OFF)
+option(Sporos_ENABLE_EXAMPLES "Build the examples" OFF)
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_CXX_EXTENSIONS OFF)
+
+include(GNUInstallDirs)
+include(cmake/SporosDevice.cmake)
+include(cmake/SporosLibrary.cmake)
+
+if(Sporos_ENABLE_OPENMP)
+  find_package(OpenMP REQUIRED COMPONENTS CXX)
+endif()
+if(Sporos_ENABLE_CUDA)
+  sporos_enable_device("75;90")
+endif()
+
+sporos_add_library(sporos OPENMP ${Sporos_ENABLE_OPENMP} CUDA ${Sporos_ENABLE_CUDA}
+                   DEBUG_CHECKS ${Sporos_ENABLE_DEBUG_CHECKS})
+add_library(Sporos::sporos ALIAS sporos)
+if(Sporos_ENABLE_CUDA)
+  target_link_libraries(sporos PUBLIC CUDA::cudart_static)
+  sporos_compile_for_device(sporos SOURCES ${sporos_kernel_sources})
+endif()
+include(cmake/SporosInstall.cmake)
+
+if(Sporos_ENABLE_TESTS)
+  enable_testing()
+endif()
+if(Sporos_ENABLE_EXAMPLES)
+  add_subdirectory(example)
+endif()
+if(Sporos_ENABLE_BENCHMARKS)
+  add_subdirectory(perf_test)
+endif()
+if(Sporos_ENABLE_TESTS)
+  add_subdirectory(unit_test)
+endif()

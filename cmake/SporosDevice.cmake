@@ -1,0 +1,40 @@
+# Compiling for a device. Installed with the package, so applications get the same settings as the library.
+
+# Enables the CUDA language in the calling directory. It is a macro because enable_language needs file scope.
+macro(sporos_enable_device default_architectures)
+  if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
+    set(CMAKE_CUDA_ARCHITECTURES "${default_architectures}" CACHE STRING "CUDA architectures")
+  endif()
+  enable_language(CUDA)
+  find_package(CUDAToolkit 12.5 REQUIRED)
+  # CMake 3.25.1 does not know that nvcc has C++20.
+  if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
+  endif()
+  set_property(GLOBAL PROPERTY SPOROS_HAS_DEVICE TRUE)
+endmacro()
+
+# sporos_compile_for_device(target [SOURCES file...])
+# Has the target's C++ files, or only those listed, compiled for the enabled device. Does nothing in a host-only build.
+function(sporos_compile_for_device target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" SOURCES)
+  get_property(has_device GLOBAL PROPERTY SPOROS_HAS_DEVICE)
+  if(NOT has_device)
+    return()
+  endif()
+  if(NOT CMAKE_CUDA_COMPILER_LOADED)
+    message(FATAL_ERROR "This Sporos was built for Cuda. Use find_package(Sporos) in this directory or one above it, "
+                        "or add CUDA to the project's languages.")
+  endif()
+  if(NOT arg_SOURCES)
+    get_target_property(arg_SOURCES ${target} SOURCES)
+    list(FILTER arg_SOURCES INCLUDE REGEX "\\.(cpp|cc|cxx)$")
+  endif()
+  get_target_property(folder ${target} SOURCE_DIR)
+  foreach(source IN LISTS arg_SOURCES)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY "${folder}")
+    set_source_files_properties("${source}" TARGET_DIRECTORY ${target} PROPERTIES LANGUAGE CUDA)
+  endforeach()
+  set_target_properties(${target} PROPERTIES CUDA_STANDARD 20 CUDA_STANDARD_REQUIRED ON)
+endfunction()

@@ -1,0 +1,36 @@
+# sporos_add_library(name OPENMP <bool> CUDA <bool> DEBUG_CHECKS <bool>)
+# Builds the library in one configuration; the tests build it in several. Sets sporos_kernel_sources to the files that
+# launch kernels, which a device compiler must build.
+function(sporos_add_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 SPOROS_ENABLE "" "OPENMP;CUDA;DEBUG_CHECKS" "")
+  set(generated "${CMAKE_CURRENT_BINARY_DIR}/${name}_include")
+  configure_file("${Sporos_SOURCE_DIR}/core/config.hpp.in" "${generated}/sporos/config.hpp")
+
+  set(kernels core/src/copy.cpp)
+  set(plain
+      core/src/fault.cpp core/src/launch.cpp core/src/memory.cpp core/src/shared.cpp core/src/spaces.cpp
+      core/src/tools.cpp core/src/tuner.cpp core/src/view.cpp
+      core/src/host/budget.cpp core/src/host/pages.cpp core/src/host/runtime.cpp core/src/host/schedule.cpp
+      core/src/host/sort.cpp)
+  if(SPOROS_ENABLE_CUDA)
+    list(APPEND kernels core/src/cuda/runtime.cpp core/src/cuda/sort.cpp)
+    list(APPEND plain core/src/cuda/device.cpp core/src/cuda/launch.cpp core/src/cuda/pages.cpp)
+  endif()
+  list(TRANSFORM kernels PREPEND "${Sporos_SOURCE_DIR}/")
+  list(TRANSFORM plain PREPEND "${Sporos_SOURCE_DIR}/")
+  set(sporos_kernel_sources ${kernels} PARENT_SCOPE)
+
+  add_library(${name} ${plain} ${kernels})
+  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  target_compile_features(${name} PUBLIC cxx_std_20)
+  foreach(layer core containers algorithms)
+    target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${Sporos_SOURCE_DIR}/${layer}/include>")
+  endforeach()
+  target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${generated}>")
+  target_compile_options(${name} PUBLIC
+      "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda;--expt-relaxed-constexpr;-Werror=cross-execution-space-call>")
+  target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
+  if(SPOROS_ENABLE_OPENMP)
+    target_link_libraries(${name} PUBLIC OpenMP::OpenMP_CXX)
+  endif()
+endfunction()

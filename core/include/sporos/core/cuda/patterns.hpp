@@ -1,0 +1,87 @@
+// The three patterns on Cuda: each sizes its launch and queues its kernels.
+#pragma once
+
+#include <sporos/core/cuda/kernels.hpp>
+#include <sporos/core/detail/fault.hpp>
+#include <sporos/core/detail/memory.hpp>
+
+namespace sporos::detail::cuda {
+
+template <class Tuning, class Body>
+auto kernel_for() {
+  if constexpr (Tuning::max_threads == 0) {
+    return &kernel<Body>;
+  } else {
+    return &bounded_kernel<Body, Tuning::max_threads, Tuning::min_blocks>;
+  }
+}
+
+// Every kernel is launched here.
+template <class Tuning, class Body>
+void queue(const Launch& launch, int64_t blocks, int threads, size_t shared_bytes, const Body& body) {
+  cudaLaunchConfig_t config{};
+  config.gridDim = dim3(static_cast<unsigned>(blocks));
+  config.blockDim = dim3(static_cast<unsigned>(threads));
+  config.dynamicSmemBytes = shared_bytes;
+  config.stream = launch.space().stream;
+  check_launch(launch, cudaLaunchKernelEx(&config, kernel_for<Tuning, Body>(), body));
+}
+
+template <class Tuning, class Map, class Body, class Loop>
+Shape shape_for(Launch& launch, const Loop& loop) {
+  Needs needs = Map::needs(loop);
+  needs.units = loop.count;
+  needs.max_threads = Tuning::max_threads;
+  return choose_shape(launch, reinterpret_cast<const void*>(kernel_for<Tuning, Body>()), needs);
+}
+
+template <class Tuning, class Loop, class Functor>
+void for_each(Launch& launch, const Loop& loop, const Functor& functor) {
+  using Map = Mapping<Loop, Tuning::batch, false>;
+  using Body = ForKernel<Map, Loop, Functor>;
+  const Shape shape = shape_for<Tuning, Map, Body>(launch, loop);
+  const int64_t tiles = Map::tiles(loop, shape.threads);
+  // More tiles than one launch can have, or has level 1 scratch for, go in several launches.
+  const int64_t wave = min<int64_t>(tiles, shape.global_bytes > 0 ? shape.resident_blocks : INT32_MAX);
+  const Workspace scratch(launch.space(), saturating_product(static_cast<size_t>(wave), shape.global_bytes));
+  for (int64_t first = 0; first < tiles; first += wave) {
+    queue<Tuning>(launch, min(wave, tiles - first), shape.threads, shape.shared_bytes,
+                  Body{loop, functor, {scratch.as<char>(), shape.global_bytes}, first});
+  }
+}
+
+template <class Tuning, Pattern Kind, class Loop, class Functor, class Reduction>
+void reduce_or_scan(Launch& launch, const Loop& loop, const Functor& functor, const Reduction& reduction) {
+  constexpr bool is_scan = Kind == Pattern::parallel_scan;
+  using Value = typename Reduction::Value;
+  using Map = Mapping<Loop, Tuning::batch, is_scan || !Reduction::commutes>;
+  using Body = std::conditional_t<is_scan, ScanKernel<Map, Loop, Functor, Reduction>,
+                                  ReduceKernel<Map, Loop, Functor, Reduction>>;
+  using Join = JoinKernel<Reduction>;
+  static_assert(std::is_trivially_copyable_v<Value>,
+                "on Cuda, the result of a reduction or scan must be trivially copyable");
+
+  const Shape shape = shape_for<Tuning, Map, Body>(launch, loop);
+  const int64_t tiles = Map::tiles(loop, shape.threads);
+  const int64_t block_tiles = max<int64_t>(1, ceil_div(tiles, shape.resident_blocks));
+  const int blocks = static_cast<int>(ceil_div(tiles, block_tiles));
+  const Workspace scratch(launch.space(), saturating_product(static_cast<size_t>(blocks), shape.global_bytes));
+  const Workspace partials(launch.space(), static_cast<size_t>(blocks + 1) * sizeof(Value));
+  const auto results = reduction.results();
+
+  Body body{
+      loop, functor, reduction, {tiles, block_tiles, partials.as<Value>(), {scratch.as<char>(), shape.global_bytes}}};
+  if (blocks > 0) queue<Tuning>(launch, blocks, shape.threads, shape.shared_bytes, body);
+  queue<detail::Tuning<Join::threads, 1, 1>>(launch, 1, Join::threads, 0,
+                                             Join{reduction, results, partials.as<Value>(), blocks});
+  if constexpr (is_scan) {
+    body.is_final = true;
+    if (blocks > 0) queue<Tuning>(launch, blocks, shape.threads, shape.shared_bytes, body);
+  }
+  if (Reduction::any_result(results, true)) {
+    Reduction::store(results, fetch(launch.space(), partials.as<Value>() + blocks), true);
+    FaultSource::throw_pending(launch.space(), false);
+  }
+}
+
+}  // namespace sporos::detail::cuda

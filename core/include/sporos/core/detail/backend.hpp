@@ -1,0 +1,37 @@
+// A back end is a Runtime (runtime.hpp) and a specialisation of Backend. Everything else is written once on the two.
+//
+//   grows_in_kernel   whether a kernel can commit more memory
+//   unit_items        how many particles, or the like, make a good unit of work for one group
+//   Member            a thread of a team: barriers and collectives
+//   max_team_size(vector_length)
+//   add_in_group(sum, value, lock)
+//   for_each<Tuning>(launch, loop, functor)           for each shape of loop in loops.hpp
+//   reduce<Tuning>(launch, loop, functor, reduction)
+//   scan<Tuning>(launch, loop, functor, reduction)
+#pragma once
+
+#include <sporos/core/cuda/backend.hpp>
+#include <sporos/core/host/backend.hpp>
+
+namespace sporos::detail {
+
+// Whether this file can launch kernels on the space.
+template <class Space>
+concept CanLaunch = requires(Launch& launch) {
+  { Backend<Space>::grows_in_kernel } -> std::convertible_to<bool>;
+  { Backend<Space>::unit_items } -> std::convertible_to<int>;
+  typename Backend<Space>::Member;
+  Backend<Space>::template for_each<Tuning<0, 0, 1>>(launch, 0, 0);
+};
+
+// For the library's own compiled kernels: calls f with the instance as its real type.
+template <class F>
+void with_space(AnySpace space, const F& f) {
+#ifdef SPOROS_ENABLE_CUDA
+  if (space.kind == SpaceKind::cuda) return f(Cuda(space.stream));
+#endif
+  if (space.kind == SpaceKind::serial) return f(Serial());
+  f(DefaultHostExecutionSpace());
+}
+
+}  // namespace sporos::detail

@@ -1,0 +1,57 @@
+// Integer helpers that work in kernels.
+#pragma once
+
+#include <sporos/core/macros.hpp>
+
+#include <type_traits>
+#include <utility>
+
+namespace sporos::detail {
+
+template <class T>
+SPOROS_INLINE constexpr T min(T a, T b) {
+  return b < a ? b : a;
+}
+
+template <class T>
+SPOROS_INLINE constexpr T max(T a, T b) {
+  return a < b ? b : a;
+}
+
+// For n >= 0 and d > 0.
+template <class T>
+SPOROS_INLINE constexpr T ceil_div(T n, std::type_identity_t<T> d) {
+  return n / d + (n % d != 0 ? 1 : 0);
+}
+
+template <class T>
+SPOROS_INLINE constexpr T round_up(T n, std::type_identity_t<T> multiple) {
+  return ceil_div(n, multiple) * multiple;
+}
+
+SPOROS_INLINE int popcount(uint64_t word) {
+  SPOROS_ON_DEVICE(return __popcll(word);)
+  SPOROS_ON_HOST(return __builtin_popcountll(word);)
+}
+
+// For word != 0.
+SPOROS_INLINE int lowest_bit(uint64_t word) {
+  SPOROS_ON_DEVICE(return __ffsll(static_cast<long long>(word)) - 1;)
+  SPOROS_ON_HOST(return __builtin_ctzll(word);)
+}
+
+// For 0 <= n <= 64.
+SPOROS_INLINE constexpr uint64_t low_bits(int n) { return n >= 64 ? ~uint64_t{0} : (uint64_t{1} << n) - 1; }
+
+template <class F, int... I>
+SPOROS_INLINE constexpr void static_for(const F& f, std::integer_sequence<int, I...> /*indices*/) {
+  (f(std::integral_constant<int, I>{}), ...);
+}
+
+// Calls f with 0 to N - 1 as compile-time constants.
+template <int N, class F>
+SPOROS_INLINE constexpr void static_for(const F& f) {
+  static_for(f, std::make_integer_sequence<int, N>{});
+}
+
+}  // namespace sporos::detail

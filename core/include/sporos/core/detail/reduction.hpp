@@ -1,0 +1,139 @@
+// Turns the result arguments of parallel_reduce and parallel_scan into the one form that back ends take.
+#pragma once
+
+#include <sporos/core/detail/pack.hpp>
+#include <sporos/core/detail/signature.hpp>
+#include <sporos/core/reducers.hpp>
+
+namespace sporos::detail {
+
+template <class R>
+concept Reducer = requires(const R& reducer, typename R::value_type& value) {
+  reducer.init(value);
+  reducer.join(value, value);
+};
+
+template <class R>
+concept Commutative = R::commutes;
+
+// Kokkos lets a functor bring its own join, and its own init.
+template <class Functor, class T>
+struct FunctorReducer : ReducerBase<T> {
+  Functor functor;
+
+  SPOROS_INLINE void init(T& value) const {
+    if constexpr (requires { functor.init(value); }) {
+      functor.init(value);
+    } else {
+      value = T{};
+    }
+  }
+  SPOROS_INLINE void join(T& into, const T& later) const { functor.join(into, later); }
+};
+
+template <class Result>
+struct ValueOfResult {
+  using type = Result;
+};
+
+template <class Result>
+  requires DenseView<Result> || Reducer<Result>
+struct ValueOfResult<Result> {
+  using type = typename Result::value_type;
+};
+
+// A reducer is itself. A variable or a View gets the functor's join if it has one, and otherwise Sum.
+SPOROS_HOST_CALLS_ALLOWED
+template <class Functor, class Result>
+SPOROS_INLINE auto as_reducer(const Functor& functor, Result&& result) {
+  using Plain = std::remove_cvref_t<Result>;
+  using T = typename ValueOfResult<Plain>::type;
+  static_assert(Reducer<Plain> || DenseView<Plain> || std::is_same_v<Result, Plain&>,
+                "a result must be a variable, a View of rank 0 or a reducer such as Min<float>(variable)");
+  if constexpr (Reducer<Plain>) {
+    return result;
+  } else if constexpr (requires(T& value) { functor.join(value, value); }) {
+    return FunctorReducer<Functor, T>{ReducerBase<T>(result), functor};
+  } else {
+    return Sum<T>(result);
+  }
+}
+
+template <Reducer R>
+ResultSlot<typename R::value_type> slot_of(const R& reducer) {
+  if constexpr (requires { reducer.slot(); }) {
+    return reducer.slot();
+  } else if constexpr (requires { reducer.view().data(); }) {
+    return ReducerBase<typename R::value_type>(reducer.view()).slot();
+  } else {
+    static_assert(
+        requires { reducer.reference(); }, "a reducer needs reference() or view() to say where its result goes");
+    return {&reducer.reference(), true};
+  }
+}
+
+// One or more reducers, acting as one on a pack of values.
+template <class Space, class Indices, class... Reducers>
+struct ReductionOf;
+
+template <class Space, size_t... I, class... Reducers>
+struct ReductionOf<Space, std::index_sequence<I...>, Reducers...> {
+  using Value = Pack<typename Reducers::value_type...>;
+  using Results = Pack<ResultSlot<typename Reducers::value_type>...>;
+  // An array for each result, so that the same result of neighbouring lanes is adjacent.
+  template <int Lanes>
+  using ByLane = Pack<typename Reducers::value_type[Lanes]...>;
+
+  static constexpr int size = sizeof...(Reducers);
+  static constexpr bool commutes = (Commutative<Reducers> && ...);
+  // Whether the grouping of the elements cannot change the result.
+  static constexpr bool exact = commutes && (std::is_integral_v<typename Reducers::value_type> && ...);
+
+  Pack<Reducers...> reducers;
+
+  SPOROS_INLINE Value identity() const {
+    Value value{};
+    (item<I>(reducers).init(item<I>(value)), ...);
+    return value;
+  }
+  SPOROS_INLINE void join(Value& into, const Value& later) const {
+    (item<I>(reducers).join(item<I>(into), item<I>(later)), ...);
+  }
+
+  template <class Lanes>
+  SPOROS_INLINE static Value get_lane(const Lanes& lanes, int lane) {
+    return {{item<I>(lanes)[lane]}...};
+  }
+  template <class Lanes>
+  SPOROS_INLINE static void set_lane(Lanes& lanes, int lane, const Value& value) {
+    ((item<I>(lanes)[lane] = item<I>(value)), ...);
+  }
+
+  template <class Functor, class... Arguments>
+  SPOROS_INLINE static void accumulate(const Functor& functor, Value& value, const Arguments&... arguments) {
+    call<Space>(functor, arguments..., item<I>(value)...);
+  }
+  template <class Functor, class Lanes, class... Arguments>
+  SPOROS_INLINE static void accumulate_lane(const Functor& functor, Lanes& lanes, int lane,
+                                            const Arguments&... arguments) {
+    call<Space>(functor, arguments..., item<I>(lanes)[lane]...);
+  }
+
+  Results results() const { return {{slot_of(item<I>(reducers))}...}; }
+
+  // Writes the results that live on the host, or the others.
+  SPOROS_INLINE static void store(const Results& slots, const Value& value, bool on_host) {
+    ((item<I>(slots).on_host == on_host && item<I>(slots).address != nullptr
+          ? void(*item<I>(slots).address = item<I>(value))
+          : void()),
+     ...);
+  }
+  static bool any_result(const Results& slots, bool on_host) {
+    return ((item<I>(slots).on_host == on_host && item<I>(slots).address != nullptr) || ...);
+  }
+};
+
+template <class Space, class... Reducers>
+using Reduction = ReductionOf<Space, std::index_sequence_for<Reducers...>, Reducers...>;
+
+}  // namespace sporos::detail

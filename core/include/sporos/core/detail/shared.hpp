@@ -1,0 +1,68 @@
+// Reference counting for handles that are captured by kernels, which rules out std::shared_ptr.
+#pragma once
+
+#include <sporos/core/macros.hpp>
+
+namespace sporos::detail {
+
+class Counted {
+ public:
+  Counted() = default;
+  Counted(const Counted&) = delete;
+  Counted& operator=(const Counted&) = delete;
+  virtual ~Counted() = default;
+
+  // A handle is an address whose lowest bit says that it holds a reference.
+  static std::uintptr_t share(std::uintptr_t handle);
+  static void release(std::uintptr_t handle);
+
+  long use_count() const { return __atomic_load_n(&references_, __ATOMIC_RELAXED); }
+
+ private:
+  long references_ = 1;
+};
+
+// While one is alive, the handles that this thread copies hold no reference, and nor do copies of those. Each thread
+// copies a functor so, and no thread touches a shared count.
+class BorrowHandles {
+ public:
+  BorrowHandles();
+  BorrowHandles(const BorrowHandles&) = delete;
+  BorrowHandles& operator=(const BorrowHandles&) = delete;
+  ~BorrowHandles();
+};
+
+template <class T>
+T borrowed_copy(const T& original) {
+  const BorrowHandles borrow;
+  return original;
+}
+
+template <class T>
+class Shared {
+ public:
+  Shared() = default;
+  // Adopts a new object.
+  explicit Shared(T* object) : handle_(reinterpret_cast<std::uintptr_t>(static_cast<Counted*>(object)) | 1) {}
+
+  SPOROS_INLINE Shared(const Shared& other) : handle_(other.handle_) {
+    SPOROS_ON_HOST(if ((handle_ & 1) != 0) handle_ = Counted::share(handle_);)
+  }
+  SPOROS_INLINE Shared& operator=(Shared other) {
+    const std::uintptr_t old = handle_;
+    handle_ = other.handle_;
+    other.handle_ = old;
+    return *this;
+  }
+  SPOROS_INLINE ~Shared() { SPOROS_ON_HOST(if ((handle_ & 1) != 0) Counted::release(handle_);) }
+
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): the handle is a tagged pointer.
+  SPOROS_INLINE T* get() const { return static_cast<T*>(reinterpret_cast<Counted*>(handle_ & ~std::uintptr_t{1})); }
+  SPOROS_INLINE T* operator->() const { return get(); }
+  SPOROS_INLINE explicit operator bool() const { return handle_ != 0; }
+
+ private:
+  std::uintptr_t handle_ = 0;
+};
+
+}  // namespace sporos::detail

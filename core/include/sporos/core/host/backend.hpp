@@ -1,0 +1,153 @@
+// The three patterns on Serial and OpenMP.
+#pragma once
+
+#include <sporos/core/detail/shared.hpp>
+#include <sporos/core/detail/visitors.hpp>
+#include <sporos/core/host/worker.hpp>
+
+#include <vector>
+
+namespace sporos::detail {
+namespace host {
+
+// Calls body(worker, loop, functor, first, last) on the threads, each with its own copy of the loop and the functor.
+// The compiler can then keep their pointers in registers.
+template <class Tuning, class Loop, class Functor, class Body>
+void run_chunks(Launch& launch, const Work& work, const Loop& loop, const Functor& functor, const Body& body) {
+  run(launch, work, [&](Chunks& chunks) __attribute__((flatten)) {
+    const Loop own_loop = borrowed_copy(loop);
+    const Functor own_functor = borrowed_copy(functor);
+    Worker<Loop, Tuning::batch> worker(launch, own_loop);
+    int64_t first = 0;
+    int64_t last = 0;
+    while (chunks.next(first, last)) body(worker, own_loop, own_functor, first, last);
+  });
+}
+
+// A loop cut into pieces of a fixed size, with a value for each. Threads take whole pieces.
+template <class Tuning, class Loop, class Value>
+class Pieces {
+ public:
+  Pieces(const Launch& launch, const Loop& loop)
+      : work_(Worker<Loop, Tuning::batch>::work(launch, loop)),
+        size_(piece_size(work_.units, work_.unit_items)),
+        values(static_cast<size_t>(ceil_div(work_.units, size_))) {}
+
+  // Calls body(worker, loop, functor, first, last, value) for each piece.
+  template <class Functor, class Body>
+  void run(Launch& launch, const Loop& loop, const Functor& functor, const Body& body) {
+    const Work work{static_cast<int64_t>(values.size()), size_ * work_.unit_items, work_.uneven};
+    run_chunks<Tuning>(
+        launch, work, loop, functor,
+        [&](auto& worker, const Loop& own_loop, const Functor& own_functor, int64_t first, int64_t last) {
+          for (int64_t piece = first; piece < last; ++piece) {
+            const int64_t begin = piece * size_;
+            body(worker, own_loop, own_functor, begin, begin + min(size_, work_.units - begin),
+                 values[static_cast<size_t>(piece)]);
+          }
+        });
+  }
+
+ private:
+  Work work_;
+  int64_t size_;
+
+ public:
+  std::vector<Value> values;
+};
+
+// Joins the lanes pairwise, which takes a few vector instructions.
+template <int Lanes, class Reduction, class Values>
+SPOROS_ALWAYS_INLINE inline typename Reduction::Value join_lanes(const Reduction& reduction, Values& values) {
+  if constexpr (Lanes == 1) {
+    return Reduction::get_lane(values, 0);
+  } else {
+    constexpr int half = ceil_div(Lanes, 2);
+    for (int lane = 0; lane < Lanes - half; ++lane) {
+      auto value = Reduction::get_lane(values, lane);
+      reduction.join(value, Reduction::get_lane(values, lane + half));
+      Reduction::set_lane(values, lane, value);
+    }
+    return join_lanes<half>(reduction, values);
+  }
+}
+
+}  // namespace host
+
+template <HostExecutionSpace Space>
+struct Backend<Space> {
+  static constexpr bool grows_in_kernel = true;
+  static constexpr int unit_items = 4096;
+  using Member = host::Member;
+
+  static int max_team_size(int /*vector_length*/) { return 1; }
+
+  // Adds to a value that the threads of one group share.
+  template <class T>
+  SPOROS_INLINE static void add_in_group(T& sum, const T& value, int* /*lock*/) {
+    sum += value;
+  }
+
+  template <class Tuning, class Loop, class Functor>
+  static void for_each(Launch& launch, const Loop& loop, const Functor& functor) {
+    host::run_chunks<Tuning>(launch, host::Worker<Loop, Tuning::batch>::work(launch, loop), loop, functor,
+                             [](auto& worker, const Loop& own, const Functor& f, int64_t first, int64_t last) {
+                               worker.template run<1, true>(own, first, last, ForVisitor<Serial, Functor>{f});
+                             });
+  }
+
+  template <class Tuning, class Loop, class Functor, class Reduction>
+  static void reduce(Launch& launch, const Loop& loop, const Functor& functor, const Reduction& reduction) {
+    using Value = typename Reduction::Value;
+    host::Pieces<Tuning, Loop, Value> pieces(launch, loop);
+    pieces.run(launch, loop, functor,
+               [&](auto& worker, const Loop& own, const Functor& f, int64_t first, int64_t last, Value& result) {
+                 if constexpr (Reduction::commutes) {
+                   // Four registers of 32 bytes hide the latency of an addition.
+                   constexpr int lanes = host::Worker<Loop, Tuning::batch>::lanes(sizeof(Value) <= 4 ? 32 : 16);
+                   typename Reduction::template ByLane<lanes> values;
+                   for (int lane = 0; lane < lanes; ++lane) Reduction::set_lane(values, lane, reduction.identity());
+                   worker.template run<lanes, true>(own, first, last,
+                                                    LaneVisitor<Functor, Reduction, lanes>{f, values});
+                   result = host::join_lanes<lanes>(reduction, values);
+                 } else {
+                   Value value = reduction.identity();
+                   worker.template run<1, false>(own, first, last, ReduceVisitor<Functor, Reduction>{f, value});
+                   result = value;
+                 }
+               });
+    Value total = reduction.identity();
+    for (const Value& value : pieces.values) reduction.join(total, value);
+    Reduction::store(reduction.results(), total, true);
+  }
+
+  template <class Tuning, class Loop, class Functor, class Reduction>
+  static void scan(Launch& launch, const Loop& loop, const Functor& functor, const Reduction& reduction) {
+    using Value = typename Reduction::Value;
+    host::Pieces<Tuning, Loop, Value> pieces(launch, loop);
+    Value total = reduction.identity();
+    // One thread needs no totals first, where leaving them out cannot change a bit of the result.
+    const bool one_pass = Reduction::exact && concurrency(launch.space()) == 1;
+    const auto pass = [&](auto is_final) {
+      pieces.run(launch, loop, functor,
+                 [&](auto& worker, const Loop& own, const Functor& f, int64_t first, int64_t last, Value& stored) {
+                   Value value = one_pass ? total : is_final ? stored : reduction.identity();
+                   worker.template run<1, false>(own, first, last,
+                                                 ScanVisitor<Serial, Functor, Value>{f, value, is_final});
+                   (one_pass ? total : stored) = value;
+                 });
+    };
+    if (!one_pass) {
+      pass(std::false_type{});
+      for (Value& value : pieces.values) {
+        const Value before = total;
+        reduction.join(total, value);
+        value = before;
+      }
+    }
+    pass(std::true_type{});
+    Reduction::store(reduction.results(), total, true);
+  }
+};
+
+}  // namespace sporos::detail

@@ -1,0 +1,92 @@
+// How a View's indices map to memory, and what its template arguments mean.
+#pragma once
+
+#include <sporos/core/spaces.hpp>
+
+#include <type_traits>
+
+namespace sporos {
+
+// The last index is adjacent in memory.
+struct LayoutRight {};
+// The first index is adjacent in memory.
+struct LayoutLeft {};
+// Any strides: what subview gives when its elements are not contiguous.
+struct LayoutStride {};
+
+// Accepted for Kokkos's sake. A View made from a pointer or from scratch never owns its memory.
+enum MemoryTraitFlags : std::uint8_t { Unmanaged = 1 };
+template <unsigned Flags>
+struct MemoryTraits {};
+using MemoryUnmanaged = MemoryTraits<Unmanaged>;
+
+namespace detail {
+
+template <class T>
+concept Layout = std::is_same_v<T, LayoutRight> || std::is_same_v<T, LayoutLeft> || std::is_same_v<T, LayoutStride>;
+
+// Takes `float**[3]` apart: run-time extents come first, then fixed ones.
+template <class T>
+struct DataType {
+  using value_type = T;
+  using non_const = std::remove_const_t<T>;
+  static constexpr int dynamic_rank = 0;
+  static constexpr int rank = 0;
+  static constexpr size_t fixed_extent(int /*axis*/) { return 0; }
+};
+
+template <class T>
+struct DataType<T*> : DataType<T> {
+  using non_const = typename DataType<T>::non_const*;
+  static constexpr int dynamic_rank = DataType<T>::dynamic_rank + 1;
+  static constexpr int rank = DataType<T>::rank + 1;
+};
+
+template <class T, size_t N>
+struct DataType<T[N]> : DataType<T> {
+  using non_const = typename DataType<T>::non_const[N];
+  static constexpr int rank = DataType<T>::rank + 1;
+  static constexpr size_t fixed_extent(int axis) {
+    constexpr int first = DataType<T>::dynamic_rank;
+    return axis < first ? 0 : axis == first ? N : DataType<T>::fixed_extent(axis - 1);
+  }
+};
+
+template <class T, int Rank>
+struct WithPointers : WithPointers<T*, Rank - 1> {};
+
+template <class T>
+struct WithPointers<T, 0> {
+  using type = T;
+};
+
+template <class... Properties>
+struct ViewProperties {
+  using space = DefaultExecutionSpace;
+  using layout = void;
+};
+
+template <class First, class... Rest>
+struct ViewProperties<First, Rest...> : ViewProperties<Rest...> {
+  static_assert(
+      Layout<First> || std::is_same_v<First, MemoryUnmanaged> || requires { typename First::memory_space; },
+      "after its data type, a View takes a layout and a space, such as View<float**, LayoutLeft, Cuda>");
+  using space = std::conditional_t<Layout<First> || std::is_same_v<First, MemoryUnmanaged>,
+                                   typename ViewProperties<Rest...>::space, First>;
+  using layout = std::conditional_t<Layout<First>, First, typename ViewProperties<Rest...>::layout>;
+};
+
+// The instance that initialises and copies a view when the caller names none.
+template <class Space>
+struct ExecutionSpaceOf {
+  using type = void;
+};
+
+template <class Space>
+  requires requires { typename Space::execution_space; }
+struct ExecutionSpaceOf<Space> {
+  using type = typename Space::execution_space;
+};
+
+}  // namespace detail
+}  // namespace sporos

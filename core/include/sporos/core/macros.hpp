@@ -1,0 +1,77 @@
+// The annotations that let one source compile for the host and for a device.
+#pragma once
+
+#include <sporos/config.hpp>
+
+#include <cstddef>
+#include <cstdint>
+
+// Defines SPOROS_ON_DEVICE, and SPOROS_DEVICE_COMPILER where this file's compiler can build Cuda kernels.
+#include <sporos/core/cuda/toolkit.hpp>
+
+#define SPOROS_PRAGMA(text) _Pragma(#text)
+
+#ifdef __CUDACC__
+#define SPOROS_FUNCTION __host__ __device__
+#define SPOROS_LAMBDA [=] __host__ __device__
+#define SPOROS_HOST_CALLS_ALLOWED SPOROS_PRAGMA(nv_exec_check_disable)
+#else
+#define SPOROS_FUNCTION
+#define SPOROS_LAMBDA [=]
+#define SPOROS_HOST_CALLS_ALLOWED
+#endif
+
+// For the layers between a loop and its functor, which must vanish for the loop to vectorise.
+#define SPOROS_ALWAYS_INLINE __attribute__((always_inline))
+#define SPOROS_INLINE SPOROS_FUNCTION SPOROS_ALWAYS_INLINE inline
+
+// A function object that kernels may call needs a copy in device memory.
+#ifdef __CUDA_ARCH__
+#define SPOROS_FUNCTION_OBJECT __device__ constexpr
+#else
+#define SPOROS_FUNCTION_OBJECT inline constexpr
+#endif
+
+// Not `omp simd`, which would turn a functor's exception into std::terminate. GCC must not unroll the short loop
+// first, or it forgets that the iterations are independent.
+#if defined(__CUDACC__)
+#define SPOROS_INDEPENDENT_ITERATIONS
+#elif defined(__clang__)
+#define SPOROS_INDEPENDENT_ITERATIONS SPOROS_PRAGMA(clang loop vectorize(enable))
+#pragma clang diagnostic ignored "-Wpass-failed"
+#else
+#define SPOROS_INDEPENDENT_ITERATIONS SPOROS_PRAGMA(GCC ivdep) SPOROS_PRAGMA(GCC unroll 1)
+#endif
+
+// Unrolls a loop whose length is a constant.
+#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
+#define SPOROS_UNROLL SPOROS_PRAGMA(unroll)
+#elif defined(__CUDACC__)
+#define SPOROS_UNROLL
+#else
+#define SPOROS_UNROLL SPOROS_PRAGMA(GCC unroll 64)
+#endif
+
+#ifdef __CUDA_ARCH__
+#define SPOROS_NO_UNROLL SPOROS_PRAGMA(unroll 1)
+#else
+#define SPOROS_NO_UNROLL
+#endif
+
+namespace sporos {
+
+using std::int64_t;
+using std::size_t;
+using std::uint32_t;
+using std::uint64_t;
+
+namespace detail {
+
+#ifdef SPOROS_ENABLE_DEBUG_CHECKS
+inline constexpr bool debug_checks = true;
+#else
+inline constexpr bool debug_checks = false;
+#endif
+
+}  // namespace detail
+}  // namespace sporos

@@ -1,0 +1,142 @@
+// The built-in reducers. Each is made from where its result goes: a host variable, or a View of rank 0.
+#pragma once
+
+#include <sporos/core/view.hpp>
+
+#include <limits>
+
+namespace sporos {
+
+// Specialise this to use Sum, Prod, Min or Max on a type whose T{}, T(1) or numeric_limits is not the identity.
+template <class T>
+struct reduction_identity {
+  SPOROS_INLINE static constexpr T sum() { return T{}; }
+  SPOROS_INLINE static constexpr T prod() { return T(1); }
+  SPOROS_INLINE static constexpr T min() {
+    static_assert(Limits::is_specialized, "specialise sporos::reduction_identity for this type");
+    return Limits::has_infinity ? Limits::infinity() : Limits::max();
+  }
+  SPOROS_INLINE static constexpr T max() {
+    static_assert(Limits::is_specialized, "specialise sporos::reduction_identity for this type");
+    return Limits::has_infinity ? static_cast<T>(-Limits::infinity()) : Limits::lowest();
+  }
+
+ private:
+  using Limits = std::numeric_limits<T>;
+};
+
+template <class T, class Index>
+struct ValLocScalar {
+  T val;
+  Index loc;
+};
+
+namespace detail {
+
+template <class T>
+struct ResultSlot {
+  T* address;
+  bool on_host;
+};
+
+template <class T>
+class ReducerBase {
+ public:
+  using value_type = T;
+
+  SPOROS_INLINE explicit ReducerBase(T& result) : slot_{&result, true} {}
+
+  template <DenseView V>
+    requires(V::rank() == 0)
+  SPOROS_INLINE explicit ReducerBase(const V& result)
+      : slot_{result.data(), std::is_same_v<typename V::memory_space, HostSpace>} {}
+
+  SPOROS_INLINE T& reference() const { return *slot_.address; }
+  SPOROS_INLINE ResultSlot<T> slot() const { return slot_; }
+
+ private:
+  ResultSlot<T> slot_;
+};
+
+// An index that no loop gives.
+template <class Index>
+SPOROS_INLINE constexpr Index no_location() {
+  if constexpr (std::is_arithmetic_v<Index>) {
+    return std::numeric_limits<Index>::max();
+  } else {
+    return Index{};
+  }
+}
+
+}  // namespace detail
+
+// `commutes` lets a back end regroup the elements, for vector lanes and for coalesced loads.
+
+template <class T, class Space = HostSpace>
+struct Sum : detail::ReducerBase<T> {
+  using detail::ReducerBase<T>::ReducerBase;
+  using reducer = Sum;
+  static constexpr bool commutes = std::is_arithmetic_v<T>;
+  SPOROS_INLINE static void init(T& value) { value = reduction_identity<T>::sum(); }
+  SPOROS_INLINE static void join(T& into, const T& later) { into += later; }
+};
+
+template <class T, class Space = HostSpace>
+struct Prod : detail::ReducerBase<T> {
+  using detail::ReducerBase<T>::ReducerBase;
+  using reducer = Prod;
+  static constexpr bool commutes = std::is_arithmetic_v<T>;
+  SPOROS_INLINE static void init(T& value) { value = reduction_identity<T>::prod(); }
+  SPOROS_INLINE static void join(T& into, const T& later) { into *= later; }
+};
+
+template <class T, class Space = HostSpace>
+struct Min : detail::ReducerBase<T> {
+  using detail::ReducerBase<T>::ReducerBase;
+  using reducer = Min;
+  static constexpr bool commutes = std::is_arithmetic_v<T>;
+  SPOROS_INLINE static void init(T& value) { value = reduction_identity<T>::min(); }
+  SPOROS_INLINE static void join(T& into, const T& later) { into = later < into ? later : into; }
+};
+
+template <class T, class Space = HostSpace>
+struct Max : detail::ReducerBase<T> {
+  using detail::ReducerBase<T>::ReducerBase;
+  using reducer = Max;
+  static constexpr bool commutes = std::is_arithmetic_v<T>;
+  SPOROS_INLINE static void init(T& value) { value = reduction_identity<T>::max(); }
+  SPOROS_INLINE static void join(T& into, const T& later) { into = into < later ? later : into; }
+};
+
+template <class T, class Index, class Space = HostSpace>
+struct MinLoc : detail::ReducerBase<ValLocScalar<T, Index>> {
+  using Value = ValLocScalar<T, Index>;
+  using detail::ReducerBase<Value>::ReducerBase;
+  using reducer = MinLoc;
+  SPOROS_INLINE static void init(Value& value) { value = {reduction_identity<T>::min(), detail::no_location<Index>()}; }
+  SPOROS_INLINE static void join(Value& into, const Value& later) {
+    if (later.val < into.val) into = later;
+  }
+};
+
+template <class T, class Index, class Space = HostSpace>
+struct MaxLoc : detail::ReducerBase<ValLocScalar<T, Index>> {
+  using Value = ValLocScalar<T, Index>;
+  using detail::ReducerBase<Value>::ReducerBase;
+  using reducer = MaxLoc;
+  SPOROS_INLINE static void init(Value& value) { value = {reduction_identity<T>::max(), detail::no_location<Index>()}; }
+  SPOROS_INLINE static void join(Value& into, const Value& later) {
+    if (into.val < later.val) into = later;
+  }
+};
+
+template <class T>
+Sum(T&) -> Sum<T>;
+template <class T>
+Prod(T&) -> Prod<T>;
+template <class T>
+Min(T&) -> Min<T>;
+template <class T>
+Max(T&) -> Max<T>;
+
+}  // namespace sporos

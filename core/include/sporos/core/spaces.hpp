@@ -1,0 +1,121 @@
+// Where kernels run, and where their data lives.
+#pragma once
+
+#include <sporos/core/macros.hpp>
+
+#include <type_traits>
+
+struct CUstream_st;  // What a cudaStream_t points to.
+
+namespace sporos {
+
+class Serial;
+class OpenMP;
+class Cuda;
+class ScratchSpace;
+struct LayoutRight;
+struct LayoutLeft;
+
+#ifdef SPOROS_ENABLE_OPENMP
+using DefaultHostExecutionSpace = OpenMP;
+#else
+using DefaultHostExecutionSpace = Serial;
+#endif
+
+#ifdef SPOROS_ENABLE_CUDA
+using DefaultExecutionSpace = Cuda;
+#else
+using DefaultExecutionSpace = DefaultHostExecutionSpace;
+#endif
+
+struct HostSpace {
+  using memory_space = HostSpace;
+  using execution_space = DefaultHostExecutionSpace;
+  using array_layout = LayoutRight;
+  static constexpr bool host_accessible = true;
+  static constexpr const char* name() { return "Host"; }
+};
+
+struct CudaSpace {
+  using memory_space = CudaSpace;
+  using execution_space = Cuda;
+  using array_layout = LayoutLeft;
+  static constexpr bool host_accessible = false;
+  static constexpr const char* name() { return "Cuda"; }
+};
+
+namespace detail {
+
+enum class SpaceKind : std::uint8_t { serial, openmp, cuda };
+
+// A space instance with its type erased, so that code which needs no user type is compiled once, into the library.
+struct AnySpace {
+  SpaceKind kind = SpaceKind::serial;
+  CUstream_st* stream = nullptr;
+
+  constexpr bool on_host() const { return kind != SpaceKind::cuda; }
+  bool operator==(const AnySpace&) const = default;
+};
+
+void fence(AnySpace space);
+void fence_devices();
+int concurrency(AnySpace space);
+
+template <class Space, class Memory, SpaceKind Kind>
+class SpaceBase {
+ public:
+  using execution_space = Space;
+  using memory_space = Memory;
+  using scratch_memory_space = ScratchSpace;
+  using array_layout = typename Memory::array_layout;
+
+  // Waits for this instance's work, and throws an error that its kernels left.
+  void fence() const { detail::fence(*this); }
+  int concurrency() const { return detail::concurrency(*this); }
+
+  constexpr operator AnySpace() const { return {Kind, stream_}; }
+  bool operator==(const SpaceBase&) const = default;
+
+ protected:
+  CUstream_st* stream_ = nullptr;
+};
+
+}  // namespace detail
+
+class Serial : public detail::SpaceBase<Serial, HostSpace, detail::SpaceKind::serial> {
+ public:
+  static constexpr const char* name() { return "Serial"; }
+};
+
+#ifdef SPOROS_ENABLE_OPENMP
+class OpenMP : public detail::SpaceBase<OpenMP, HostSpace, detail::SpaceKind::openmp> {
+ public:
+  static constexpr const char* name() { return "OpenMP"; }
+};
+#endif
+
+#ifdef SPOROS_ENABLE_CUDA
+class Cuda : public detail::SpaceBase<Cuda, CudaSpace, detail::SpaceKind::cuda> {
+ public:
+  Cuda() = default;
+  // Borrows the stream: the caller keeps it alive for as long as a policy or a grid uses this instance.
+  explicit Cuda(CUstream_st* stream) { stream_ = stream; }
+
+  CUstream_st* cuda_stream() const { return stream_; }
+  static constexpr const char* name() { return "Cuda"; }
+
+  // Whether this machine has a driver and a device.
+  static bool is_available();
+};
+#endif
+
+template <class T>
+concept ExecutionSpace = std::is_same_v<T, typename T::execution_space>;
+
+template <class T>
+concept HostExecutionSpace = ExecutionSpace<T> && T::memory_space::host_accessible;
+
+// Waits for all work on every space, and throws an error that a kernel left.
+void fence();
+
+}  // namespace sporos

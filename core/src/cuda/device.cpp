@@ -1,0 +1,86 @@
+#include "device.hpp"
+
+#include <sporos/core/error.hpp>
+
+#include "../runtimes.hpp"
+
+#include <nvtx3/nvToolsExt.h>
+
+#include <atomic>
+#include <string>
+
+namespace sporos {
+namespace detail {
+namespace {
+
+std::atomic<bool> started{false};
+
+cudaError_t look_for_device() {
+  int count = 0;
+  const cudaError_t status = cudaGetDeviceCount(&count);
+  return status == cudaSuccess && count == 0 ? cudaErrorNoDevice : status;
+}
+
+cuda::Device start_device() {
+  using cuda::check;
+  if (const cudaError_t status = look_for_device(); status != cudaSuccess) {
+    throw Error(std::string("Cuda needs an NVIDIA GPU and its driver, and this machine has no usable one (") +
+                cudaGetErrorString(status) + "); the host spaces still work");
+  }
+  cuda::Device device;
+  check(cudaGetDevice(&device.ordinal), "cudaGetDevice");
+  const auto attribute = [&](cudaDeviceAttr which) {
+    int value = 0;
+    check(cudaDeviceGetAttribute(&value, which, device.ordinal), "cudaDeviceGetAttribute");
+    return value;
+  };
+  device.multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
+  device.threads_per_multiprocessor = attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
+  device.max_shared_bytes = static_cast<size_t>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));
+  size_t free_memory = 0;
+  check(cudaMemGetInfo(&free_memory, &device.total_memory), "cudaMemGetInfo");
+
+  // The application's default pool gives its memory back at every fence, which would slow each reduction.
+  cudaMemPoolProps properties{};
+  properties.allocType = cudaMemAllocationTypePinned;
+  properties.location.type = cudaMemLocationTypeDevice;
+  properties.location.id = device.ordinal;
+  check(cudaMemPoolCreate(&device.workspace_pool, &properties), "cudaMemPoolCreate");
+  uint64_t kept_bytes = uint64_t{64} << 20;
+  check(cudaMemPoolSetAttribute(device.workspace_pool, cudaMemPoolAttrReleaseThreshold, &kept_bytes),
+        "cudaMemPoolSetAttribute");
+  started = true;
+  return device;
+}
+
+}  // namespace
+
+void cuda::check(cudaError_t status, const char* call) {
+  if (status == cudaSuccess) return;
+  cudaGetLastError();  // The application's own checks must not find it again.
+  throw Error(std::string(call) + " failed: " + cudaGetErrorString(status));
+}
+
+const cuda::Device& cuda::device() {
+  static const Device first = start_device();
+  // Each host thread has its own current device. Setting it also gives the thread the context that driver calls need.
+  thread_local const bool selected = (check(cudaSetDevice(first.ordinal), "cudaSetDevice"), true);
+  static_cast<void>(selected);
+  return first;
+}
+
+bool cuda_is_started() { return started; }
+
+void push_nvtx_range(std::string_view label) {
+  char text[128] = {};
+  label.copy(text, sizeof(text) - 1);
+  nvtxRangePushA(text);
+}
+
+void pop_nvtx_range() { nvtxRangePop(); }
+
+}  // namespace detail
+
+bool Cuda::is_available() { return detail::look_for_device() == cudaSuccess; }
+
+}  // namespace sporos

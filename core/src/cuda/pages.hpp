@@ -1,0 +1,13 @@
+// Reserves addresses on the device, and commits memory to them in steps. See Runtime for the meaning of each.
+#pragma once
+
+#include <sporos/core/detail/runtime.hpp>
+
+namespace sporos::detail::cuda {
+
+AddressRange reserve_pages(size_t bytes);
+// The new memory is not cleared.
+size_t commit_pages(AddressRange range, size_t committed, size_t bytes);
+void release_pages(AddressRange range, size_t committed) noexcept;
+
+}  // namespace sporos::detail::cuda

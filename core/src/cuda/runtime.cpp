@@ -1,0 +1,92 @@
+#include <sporos/core/parallel.hpp>
+
+#include "../runtimes.hpp"
+#include "device.hpp"
+#include "pages.hpp"
+#include "sort.hpp"
+
+namespace sporos::detail {
+namespace {
+
+using cuda::check;
+using cuda::device;
+
+template <class Word>
+struct RepeatWords {
+  Word* words;
+  int64_t period;
+
+  SPOROS_FUNCTION void operator()(int64_t i) const { words[i] = words[period == 1 ? 0 : i % period]; }
+};
+
+template <class Word>
+void repeat_words(AnySpace space, void* data, size_t period, size_t bytes) {
+  const RepeatWords<Word> kernel{static_cast<Word*>(data), static_cast<int64_t>(period / sizeof(Word))};
+  parallel_for("sporos::fill",
+               RangePolicy<Cuda, StaticBatchSize<4>>(Cuda(space.stream), kernel.period, bytes / sizeof(Word)), kernel);
+}
+
+class CudaRuntime final : public Runtime {
+ public:
+  int concurrency(AnySpace /*space*/) override {
+    return device().multiprocessors * device().threads_per_multiprocessor;
+  }
+  void wait(AnySpace space) override { check(cudaStreamSynchronize(space.stream), "a Cuda kernel or copy"); }
+  void wait_for_all() override { check(cudaDeviceSynchronize(), "a Cuda kernel or copy"); }
+
+  size_t total_memory() override { return device().total_memory; }
+
+  void* allocate(size_t bytes) override {
+    void* data = nullptr;
+    const cudaError_t status = bytes > total_memory() ? cudaErrorMemoryAllocation : cudaMalloc(&data, bytes);
+    if (status != cudaErrorMemoryAllocation) check(status, "cudaMalloc");
+    if (status == cudaSuccess) return data;
+    cudaGetLastError();
+    return nullptr;
+  }
+
+  void deallocate(void* data, size_t /*bytes*/) noexcept override {
+    cudaDeviceSynchronize();  // cudaFree may wait for the kernels that use the memory, but does not promise to.
+    cudaFree(data);
+  }
+
+  AddressRange reserve(size_t bytes) override { return cuda::reserve_pages(bytes); }
+
+  size_t commit(AnySpace space, AddressRange range, size_t committed, size_t bytes) override {
+    const size_t total = cuda::commit_pages(range, committed, bytes);
+    set_bytes(space, range.start + committed, 0, total - committed);
+    return total;
+  }
+
+  void release(AddressRange range, size_t committed) noexcept override { cuda::release_pages(range, committed); }
+
+  // A copy from pageable host memory has read its source by the time it returns.
+  void copy(AnySpace space, void* to, const void* from, size_t bytes) override {
+    if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, space.stream), "cudaMemcpyAsync");
+  }
+
+  void set_bytes(AnySpace space, void* to, unsigned char byte, size_t bytes) override {
+    if (bytes > 0) check(cudaMemsetAsync(to, byte, bytes, space.stream), "cudaMemsetAsync");
+  }
+
+  void repeat(AnySpace space, void* data, size_t period, size_t bytes) override {
+    const auto alignment = reinterpret_cast<std::uintptr_t>(data) | period;
+    if (alignment % 8 == 0) return repeat_words<uint64_t>(space, data, period, bytes);
+    if (alignment % 4 == 0) return repeat_words<uint32_t>(space, data, period, bytes);
+    repeat_words<unsigned char>(space, data, period, bytes);
+  }
+
+  void sort(AnySpace space, SortArrays& arrays, int64_t count, int key_bits) override {
+    cuda::radix_sort(space, arrays, count, key_bits);
+  }
+};
+
+}  // namespace
+
+Runtime& cuda_runtime() {
+  static constinit CudaRuntime instance;
+  device();
+  return instance;
+}
+
+}  // namespace sporos::detail

@@ -1,0 +1,106 @@
+#include <sporos/core/detail/fault.hpp>
+
+#include <sporos/core/detail/launch.hpp>
+#include <sporos/core/detail/runtime.hpp>
+
+#include <algorithm>
+#include <cstdio>
+#include <mutex>
+
+namespace sporos::detail {
+namespace {
+
+// The sources whose Fault a synchronising call must look at.
+struct Watchlist {
+  std::recursive_mutex mutex;
+  std::vector<FaultSource*> sources;
+};
+
+// Never destroyed: a grid at namespace scope may outlive any static object.
+Watchlist& watchlist() {
+  static auto* const list = new Watchlist;
+  return *list;
+}
+
+constexpr int foreign_kernel = -1;
+constexpr int unnamed_kernel = -2;
+// Labels that a program makes up for each launch must not pile up.
+constexpr size_t max_labels = 256;
+
+}  // namespace
+
+int FaultSource::number_of(const Launch* launch) {
+  if (launch == nullptr) return foreign_kernel;
+  const auto known = std::find(kernels_.begin(), kernels_.end(), launch->label());
+  if (known != kernels_.end()) return static_cast<int>(known - kernels_.begin());
+  if (kernels_.size() == max_labels) return unnamed_kernel;
+  kernels_.emplace_back(launch->label());
+  return static_cast<int>(kernels_.size()) - 1;
+}
+
+void FaultSource::list(AnySpace instance) {
+  if (instances_.empty()) watchlist().sources.push_back(this);
+  if (std::find(instances_.begin(), instances_.end(), instance) == instances_.end()) instances_.push_back(instance);
+}
+
+int FaultSource::expose() {
+  const std::lock_guard lock(watchlist().mutex);
+  const Launch* launch = Launch::current();
+  list(launch != nullptr && !launch->space().on_host() ? launch->space() : space_);
+  return number_of(launch);
+}
+
+int FaultSource::note_host_fault(bool first) {
+  Launch* launch = Launch::current();
+  if (launch != nullptr) launch->note_fault(this);
+  if (!first) return unnamed_kernel;
+  const std::lock_guard lock(watchlist().mutex);
+  if (launch == nullptr) list(space_);
+  kernels_.clear();
+  return number_of(launch);
+}
+
+bool FaultSource::take_exposure() {
+  const std::lock_guard lock(watchlist().mutex);
+  if (instances_.empty()) return false;
+  instances_.clear();
+  std::erase(watchlist().sources, this);
+  return true;
+}
+
+void FaultSource::throw_pending(AnySpace space, bool every_instance) {
+  const std::lock_guard lock(watchlist().mutex);
+  for (FaultSource* source : watchlist().sources) {
+    if (source->space_.on_host() != space.on_host()) continue;
+    if (!every_instance && std::count(source->instances_.begin(), source->instances_.end(), space) == 0) continue;
+    const int kind = space.on_host() ? load_acquire(&source->fault_->kind) : fetch(space, &source->fault_->kind);
+    if (kind != 0) source->clear_and_throw(fetch(space, source->fault_));
+  }
+}
+
+void FaultSource::clear_fault() {
+  runtime(space_).set_bytes(space_, fault_, 0, sizeof(Fault));
+  runtime(space_).wait(space_);
+}
+
+void FaultSource::clear_and_throw(const Fault& fault) {
+  clear_fault();
+  const std::lock_guard lock(watchlist().mutex);
+  std::string where = fault.kernel == foreign_kernel ? "in code that Sporos did not launch" : "in a kernel";
+  if (fault.kernel >= 0) where = "in kernel '" + kernels_[static_cast<size_t>(fault.kernel)] + "'";
+  std::rethrow_exception(describe(fault, where));
+}
+
+void FaultSource::stop_watching() noexcept {
+  if (!take_exposure()) return;
+  Fault fault{};
+  try {
+    runtime(space_).wait_for_all();
+    fault = fetch(space_, fault_);
+    if (fault.kind != 0) clear_and_throw(fault);
+  } catch (const std::exception& error) {
+    if (fault.kind != 0) std::fprintf(stderr, "sporos: no call was left to throw this error: %s\n", error.what());
+  }
+}
+
+}  // namespace sporos::detail

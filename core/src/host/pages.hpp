@@ -1,0 +1,14 @@
+// Reserves addresses on the host, and commits memory to them in steps. See Runtime for the meaning of each.
+#pragma once
+
+#include <sporos/core/detail/runtime.hpp>
+
+namespace sporos::detail::host {
+
+inline constexpr size_t huge_page = size_t{2} << 20;
+
+AddressRange reserve_pages(size_t bytes);
+size_t commit_pages(AddressRange range, size_t committed, size_t bytes);
+void release_pages(AddressRange range, size_t committed) noexcept;
+
+}  // namespace sporos::detail::host

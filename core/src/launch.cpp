@@ -1,0 +1,139 @@
+#include <sporos/core/detail/launch.hpp>
+
+#include <sporos/core/detail/fault.hpp>
+#include <sporos/core/detail/tools.hpp>
+#include <sporos/core/team_policy.hpp>
+#include <sporos/core/tuner.hpp>
+
+#include "runtimes.hpp"
+
+#include <bit>
+#include <chrono>
+
+namespace sporos::detail {
+namespace {
+
+using std::to_string;
+
+thread_local Launch* current_launch = nullptr;
+
+double seconds_now() {
+  return std::chrono::duration<double>(std::chrono::steady_clock::now().time_since_epoch()).count();
+}
+
+}  // namespace
+
+void throw_launch_error(std::string_view label, const std::string& reason) {
+  throw LaunchError(label.empty() ? reason : "kernel '" + std::string(label) + "': " + reason);
+}
+
+void require_outside_kernel(std::string_view what) {
+  if (current_launch == nullptr) return;
+  throw_launch_error(current_launch->label(), "'" + std::string(what) + "' cannot be nested inside a kernel");
+}
+
+Launch::Launch(Pattern pattern, std::string_view label, AnySpace space, BlockDim block_dim, int max_threads)
+    : pattern_(pattern), label_(label), space_(space), block_dim_(block_dim.size) {
+  require_outside_kernel(label);
+  if (block_dim.is_set && (block_dim.size < 1 || (max_threads > 0 && block_dim.size > max_threads))) {
+    throw_launch_error(label,
+                       "block_dim is " + to_string(block_dim.size) + " but must be at least 1" +
+                           (max_threads > 0 ? " and, by its LaunchBounds, at most " + to_string(max_threads) : ""));
+  }
+  max_threads_ = max_threads;
+  if (tools::is_wanted()) tool_id_ = tools::begin_kernel(pattern, label, space);
+#ifdef SPOROS_ENABLE_CUDA
+  if (!space.on_host()) push_nvtx_range(label);
+#endif
+  current_launch = this;
+}
+
+Launch::~Launch() {
+  current_launch = nullptr;
+#ifdef SPOROS_ENABLE_CUDA
+  if (!space_.on_host()) pop_nvtx_range();
+#endif
+  if (tools::is_wanted()) tools::end_kernel(pattern_, tool_id_, space_);
+}
+
+void Launch::finish() {
+  current_launch = nullptr;
+  if (timed_items_ > 0) {
+    runtime(space_).wait(space_);
+    BlockDimTuner::active()->record(label_, (seconds_now() - start_seconds_) / static_cast<double>(timed_items_));
+  }
+  if (faulted_ != nullptr) faulted_->sync();
+}
+
+int Launch::tuned_block_dim(std::span<const int> candidates, int64_t items) {
+  // A size changes how a device groups a reduction, which must be the same from run to run.
+  BlockDimTuner* tuner = BlockDimTuner::active();
+  if (tuner == nullptr || pattern_ != Pattern::parallel_for || items == 0) return 0;
+  while (max_threads_ > 0 && !candidates.empty() && candidates.back() > max_threads_) {
+    candidates = candidates.first(candidates.size() - 1);
+  }
+  if (candidates.empty()) return 0;
+  const BlockDimTuner::Trial trial = tuner->next_trial(label_, candidates);
+  if (trial.timed) {
+    runtime(space_).wait(space_);
+    timed_items_ = items;
+    start_seconds_ = seconds_now();
+  }
+  return trial.block_dim;
+}
+
+Launch* Launch::current() { return current_launch; }
+Launch* Launch::exchange_current(Launch* launch) { return std::exchange(current_launch, launch); }
+
+void Launch::note_fault(FaultSource* source) {
+  if (load_relaxed(&faulted_) == nullptr) atomic_compare_exchange(&faulted_, nullptr, source);
+}
+
+void check_range(std::string_view label, int64_t begin, int64_t end, int64_t lowest, uint64_t highest) {
+  const auto fail = [&](const std::string& reason) {
+    throw_launch_error(label, "the range from " + to_string(begin) + " to " + to_string(end) + reason);
+  };
+  if (end < begin) fail(" ends before it begins");
+  if (begin < lowest || std::cmp_greater(end, highest)) {
+    fail(" does not fit its index type (the policy's or the functor's), which holds " + to_string(lowest) + " to " +
+         to_string(highest));
+  }
+  if (int64_t count = 0; __builtin_sub_overflow(end, begin, &count)) fail(" has more than 2^63 - 1 indices");
+}
+
+int64_t checked_volume(std::string_view label, const int64_t* extents, int rank) {
+  int64_t volume = 1;
+  bool overflowed = false;
+  for (int axis = 0; axis < rank; ++axis) {
+    if (extents[axis] == 0) return 0;
+    overflowed = __builtin_mul_overflow(volume, extents[axis], &volume) || overflowed;
+  }
+  if (overflowed) throw_launch_error(label, "the box has more than 2^63 - 1 indices");
+  return volume;
+}
+
+TeamRequest checked_request(std::string_view label, TeamRequest scratch, SizeOrAuto team_size, SizeOrAuto vector_length,
+                            int max_threads) {
+  constexpr size_t absurd_scratch = size_t{1} << 48;  // Below this, no sum or product of sizes overflows.
+  const int64_t lanes = vector_length.is_automatic ? 1 : vector_length.value;
+  if (lanes < 1 || lanes > 32 || !std::has_single_bit(static_cast<uint64_t>(lanes))) {
+    throw_launch_error(label, "the vector length is " + to_string(lanes) + " but must be a power of two up to 32");
+  }
+  const int64_t threads = team_size.is_automatic ? 1 : team_size.value;
+  const int64_t most = max_threads > 0 ? max_threads : 1024;
+  if (threads < 1 || threads > most / lanes) {
+    throw_launch_error(label, "a team of " + to_string(threads) + " threads of " + to_string(lanes) +
+                                  " lanes must have from 1 to " + to_string(most) + " in all");
+  }
+  for (const size_t bytes :
+       {scratch.team_bytes[0], scratch.team_bytes[1], scratch.thread_bytes[0], scratch.thread_bytes[1]}) {
+    if (bytes > absurd_scratch) {
+      throw_launch_error(label, to_string(bytes) + " bytes of scratch exceed " + to_string(absurd_scratch));
+    }
+  }
+  scratch.team_size = team_size.is_automatic ? TeamRequest::automatic : static_cast<int>(threads);
+  scratch.vector_length = static_cast<int>(lanes);
+  return scratch;
+}
+
+}  // namespace sporos::detail

@@ -1,0 +1,27 @@
+#include <sporos/core/detail/shared.hpp>
+
+namespace sporos::detail {
+namespace {
+
+thread_local int borrow_depth = 0;
+
+// NOLINTNEXTLINE(performance-no-int-to-ptr): the handle is a tagged pointer.
+Counted* object_of(std::uintptr_t handle) { return reinterpret_cast<Counted*>(handle - 1); }
+
+}  // namespace
+
+BorrowHandles::BorrowHandles() { ++borrow_depth; }
+BorrowHandles::~BorrowHandles() { --borrow_depth; }
+
+std::uintptr_t Counted::share(std::uintptr_t handle) {
+  if (borrow_depth > 0) return handle - 1;
+  __atomic_fetch_add(&object_of(handle)->references_, 1, __ATOMIC_RELAXED);
+  return handle;
+}
+
+void Counted::release(std::uintptr_t handle) {
+  Counted* object = object_of(handle);
+  if (__atomic_fetch_sub(&object->references_, 1, __ATOMIC_ACQ_REL) == 1) delete object;
+}
+
+}  // namespace sporos::detail
