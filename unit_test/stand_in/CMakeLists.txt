@@ -1,0 +1,15 @@
+# The real Cuda back end, built by the host compiler on an imitation of the CUDA toolkit. It is never installed.
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS context)
+find_package(Threads REQUIRED)
+
+sporos_add_library(sporos_stand_in OPENMP ${Sporos_ENABLE_OPENMP} CUDA ON DEBUG_CHECKS ON)
+target_sources(sporos_stand_in PRIVATE
+    src/block.cpp src/device.cpp src/driver.cpp src/fibers.cpp src/launch.cpp src/memory.cpp src/pages.cpp src/sort.cpp
+    src/streams.cpp)
+target_include_directories(sporos_stand_in BEFORE PUBLIC include)
+target_compile_definitions(sporos_stand_in PUBLIC SPOROS_STAND_IN)
+# A host compiler cannot see that one of SPOROS_ON_DEVICE and SPOROS_ON_HOST always runs.
+target_compile_options(sporos_stand_in PUBLIC -O1 -fno-strict-aliasing -Wno-return-type)
+target_link_libraries(sporos_stand_in PRIVATE Boost::context Threads::Threads)
+
+sporos_add_test_program(stand_in_test SOURCES faults_test.cpp rules_test.cpp backend_test.cpp LIBRARIES sporos_stand_in)

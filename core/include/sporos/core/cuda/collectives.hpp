@@ -61,8 +61,7 @@ struct Slice {
 template <class Reduction, class Value>
 SPOROS_DEVICE Value block_scan(const Reduction& reduction, Value& value) {
   static_assert(sizeof(Value) <= 1024, "on Cuda, the results of a reduction or scan may take up to 1 KiB");
-  alignas(Value) __shared__ char storage[warp_size * sizeof(Value)];
-  auto* totals = reinterpret_cast<Value*>(storage);
+  Value* totals = static_shared_memory<Value, warp_size>();
 
   const Slice warp(warp_size);
   const Value warp_total = warp.scan(reduction, value);
@@ -83,7 +82,7 @@ SPOROS_DEVICE Value block_scan(const Reduction& reduction, Value& value) {
 
 template <class T>
 SPOROS_DEVICE void block_broadcast(T& value, int from_thread) {
-  alignas(T) __shared__ char storage[sizeof(T)];
+  void* storage = static_shared_memory<T, 1>();
   if (thread_rank() == from_thread) memcpy(storage, &value, sizeof(T));
   __syncthreads();
   memcpy(static_cast<void*>(&value), storage, sizeof(T));

@@ -122,14 +122,4 @@ struct JoinKernel {
   }
 };
 
-template <class Body>
-__global__ void kernel(const __grid_constant__ Body body) {
-  body();
-}
-
-template <class Body, int MaxThreads, int MinBlocks>
-__global__ void __launch_bounds__(MaxThreads, MinBlocks) bounded_kernel(const __grid_constant__ Body body) {
-  body();
-}
-
 }  // namespace sporos::detail::cuda

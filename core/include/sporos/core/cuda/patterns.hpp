@@ -9,11 +9,7 @@ namespace sporos::detail::cuda {
 
 template <class Tuning, class Body>
 auto kernel_for() {
-  if constexpr (Tuning::max_threads == 0) {
-    return &kernel<Body>;
-  } else {
-    return &bounded_kernel<Body, Tuning::max_threads, Tuning::min_blocks>;
-  }
+  return entry_point<Body, Tuning::max_threads, Tuning::min_blocks>();
 }
 
 // Every kernel is launched here.

@@ -27,5 +27,32 @@ SPOROS_DEVICE char* dynamic_shared_memory() {
   return sporos_shared_memory;
 }
 
+// Uninitialised, and the same array for every call in a thread block.
+template <class T, int Count>
+SPOROS_DEVICE T* static_shared_memory() {
+  alignas(T) __shared__ char storage[Count * sizeof(T)];
+  return reinterpret_cast<T*>(storage);
+}
+
+template <class Body>
+__global__ void kernel(const __grid_constant__ Body body) {
+  body();
+}
+
+template <class Body, int MaxThreads, int MinBlocks>
+__global__ void __launch_bounds__(MaxThreads, MinBlocks) bounded_kernel(const __grid_constant__ Body body) {
+  body();
+}
+
+// The kernel that calls a Body on each thread. A bound of 0 is no bound.
+template <class Body, int MaxThreads, int MinBlocks>
+auto entry_point() {
+  if constexpr (MaxThreads == 0) {
+    return &kernel<Body>;
+  } else {
+    return &bounded_kernel<Body, MaxThreads, MinBlocks>;
+  }
+}
+
 }  // namespace sporos::detail::cuda
 #endif
