@@ -125,6 +125,7 @@ void transfer(AnySpace to_space, const StridedArray& to, AnySpace from_space, co
       return runtime(mover).copy(mover, to.data, from.data, packed_bytes(to));
     if (same_memory) return copy_strided(mover, to, from);
   }
+  if (!same_memory) runtime(mover).wait(mover);  // A queued copy may still be writing what the host is about to pack.
   Buffer outgoing(from_space, "sporos::deep_copy");
   Buffer incoming(to_space, "sporos::deep_copy");
   StridedArray packed = packed_like(from, outgoing);

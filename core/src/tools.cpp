@@ -6,6 +6,7 @@
 #include <dlfcn.h>
 
 #include <cstdlib>
+#include <mutex>
 #include <string>
 
 namespace sporos::detail::tools {
@@ -20,6 +21,9 @@ struct SpaceHandle {
   char name[64];
 };
 
+// Tools expect one event at a time, but the threads of a host kernel each allocate their own scratch.
+constinit std::mutex event_mutex;
+
 // A tool defines the hooks that it wants.
 template <class... Parameters>
 class Hook {
@@ -28,7 +32,9 @@ class Hook {
       : function_(library != nullptr ? reinterpret_cast<void (*)(Parameters...)>(dlsym(library, name)) : nullptr) {}
 
   void operator()(Parameters... arguments) const {
-    if (function_ != nullptr) function_(arguments...);
+    if (function_ == nullptr) return;
+    const std::lock_guard lock(event_mutex);
+    function_(arguments...);
   }
 
  private:
@@ -65,8 +71,13 @@ Tool load() {
     stop();
     return {nullptr};
   }
+  const bool has_owner = dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr;
   const Tool loaded{dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL)};
   if (loaded.library == nullptr) throw Error(std::string("KOKKOS_TOOLS_LIBS cannot be loaded: ") + dlerror());
+  if (has_owner) {  // Kokkos loaded it, and a tool may be started and finished only once.
+    std::atexit(stop);
+    return loaded;
+  }
   loaded.init(0, interface_version, 0, nullptr);
   std::atexit([] {
     stop();
@@ -90,7 +101,8 @@ uint64_t begin_kernel(Pattern pattern, std::string_view label, AnySpace space) {
   if (tool().library == nullptr) return id;
   runtime(space).wait(space);
   // Kokkos puts the kind of space in the top byte, and numbers the three kinds as SpaceKind does.
-  const uint32_t device = static_cast<uint32_t>(space.kind) << 24;
+  // The low bits number the instance from 1; every borrowed stream is 2.
+  const uint32_t device = static_cast<uint32_t>(space.kind) << 24 | (space.stream == nullptr ? 1U : 2U);
   tool().begin[static_cast<int>(pattern)](std::string(label).c_str(), device, &id);
   return id;
 }

@@ -112,11 +112,17 @@ auto create_mirror_view(const V& view) {
   return create_mirror_view(HostSpace(), view);
 }
 
+// The view itself if it is already in that memory; otherwise a copy.
 template <class Space, detail::DenseView V>
-auto create_mirror_view_and_copy(const Space& space, const V& view) {
-  auto mirror = create_mirror_view(space, view);
-  deep_copy(mirror, view);
-  return mirror;
+auto create_mirror_view_and_copy([[maybe_unused]] const Space& space, const V& view) {
+  if constexpr (std::is_same_v<typename Space::memory_space, typename V::memory_space>) {
+    detail::fence_devices();
+    return view;
+  } else {
+    auto mirror = create_mirror(space, view);
+    deep_copy(mirror, view);
+    return mirror;
+  }
 }
 
 template <detail::DenseView V>

@@ -14,10 +14,12 @@ struct LayoutLeft {};
 // Any strides: what subview gives when its elements are not contiguous.
 struct LayoutStride {};
 
-// Accepted for Kokkos's sake. A View made from a pointer or from scratch never owns its memory.
-enum MemoryTraitFlags : std::uint8_t { Unmanaged = 1 };
+// Accepted for Kokkos's sake, and without effect. A View made from a pointer or from scratch never owns its memory.
+enum MemoryTraitFlags : std::uint8_t { Unmanaged = 1, RandomAccess = 2, Restrict = 8 };
 template <unsigned Flags>
-struct MemoryTraits {};
+struct MemoryTraits {
+  static constexpr unsigned memory_flags = Flags;
+};
 using MemoryUnmanaged = MemoryTraits<Unmanaged>;
 
 namespace detail {
@@ -25,11 +27,15 @@ namespace detail {
 template <class T>
 concept Layout = std::is_same_v<T, LayoutRight> || std::is_same_v<T, LayoutLeft> || std::is_same_v<T, LayoutStride>;
 
+template <class T>
+concept MemoryTrait = requires { T::memory_flags; };
+
 // Takes `float**[3]` apart: run-time extents come first, then fixed ones.
 template <class T>
 struct DataType {
   using value_type = T;
   using non_const = std::remove_const_t<T>;
+  using with_const = const T;
   static constexpr int dynamic_rank = 0;
   static constexpr int rank = 0;
   static constexpr size_t fixed_extent(int /*axis*/) { return 0; }
@@ -38,6 +44,7 @@ struct DataType {
 template <class T>
 struct DataType<T*> : DataType<T> {
   using non_const = typename DataType<T>::non_const*;
+  using with_const = typename DataType<T>::with_const*;
   static constexpr int dynamic_rank = DataType<T>::dynamic_rank + 1;
   static constexpr int rank = DataType<T>::rank + 1;
 };
@@ -45,6 +52,7 @@ struct DataType<T*> : DataType<T> {
 template <class T, size_t N>
 struct DataType<T[N]> : DataType<T> {
   using non_const = typename DataType<T>::non_const[N];
+  using with_const = typename DataType<T>::with_const[N];
   static constexpr int rank = DataType<T>::rank + 1;
   static constexpr size_t fixed_extent(int axis) {
     constexpr int first = DataType<T>::dynamic_rank;
@@ -69,10 +77,9 @@ struct ViewProperties {
 template <class First, class... Rest>
 struct ViewProperties<First, Rest...> : ViewProperties<Rest...> {
   static_assert(
-      Layout<First> || std::is_same_v<First, MemoryUnmanaged> || requires { typename First::memory_space; },
+      Layout<First> || MemoryTrait<First> || requires { typename First::memory_space; },
       "after its data type, a View takes a layout and a space, such as View<float**, LayoutLeft, Cuda>");
-  using space = std::conditional_t<Layout<First> || std::is_same_v<First, MemoryUnmanaged>,
-                                   typename ViewProperties<Rest...>::space, First>;
+  using space = std::conditional_t<Layout<First> || MemoryTrait<First>, typename ViewProperties<Rest...>::space, First>;
   using layout = std::conditional_t<Layout<First>, First, typename ViewProperties<Rest...>::layout>;
 };
 

@@ -14,10 +14,12 @@
 #ifdef __CUDACC__
 #define SPOROS_FUNCTION __host__ __device__
 #define SPOROS_LAMBDA [=] __host__ __device__
+#define SPOROS_CLASS_LAMBDA [ =, *this ] __host__ __device__
 #define SPOROS_HOST_CALLS_ALLOWED SPOROS_PRAGMA(nv_exec_check_disable)
 #else
 #define SPOROS_FUNCTION
 #define SPOROS_LAMBDA [=]
+#define SPOROS_CLASS_LAMBDA [ =, *this ]
 #define SPOROS_HOST_CALLS_ALLOWED
 #endif
 

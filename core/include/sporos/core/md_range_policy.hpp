@@ -131,6 +131,12 @@ class MDRangePolicy : public detail::PolicyBase<MDRangePolicy<Traits...>, Defaul
       : Base(space), begin_(begin), end_(end) {}
   MDRangePolicy(const point_type& begin, const point_type& end) : MDRangePolicy(Space(), begin, end) {}
 
+  // Kokkos's tile sizes are a hint, and unused here.
+  MDRangePolicy(const Space& space, const point_type& begin, const point_type& end, const point_type& /*tile*/)
+      : MDRangePolicy(space, begin, end) {}
+  MDRangePolicy(const point_type& begin, const point_type& end, const point_type& /*tile*/)
+      : MDRangePolicy(begin, end) {}
+
   template <class Functor>
   auto loop(std::string_view label) const {
     return loop<Functor>(label, std::make_integer_sequence<int, rank>{});

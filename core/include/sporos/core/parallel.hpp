@@ -23,9 +23,9 @@ template <class Functor, int Position>
 inline constexpr bool updates_parameter =
     std::is_void_v<Parameter<Functor, Position>> || std::is_lvalue_reference_v<Parameter<Functor, Position>>;
 
-template <class Functor, int Results, int After, int... N>
+template <class Functor, int First, int... N>
 constexpr bool updates_results(std::integer_sequence<int, N...> /*results*/) {
-  return (updates_parameter<Functor, N - Results - After> && ...);
+  return (updates_parameter<Functor, First + N> && ...);
 }
 
 // A count stands for RangePolicy<>(0, count).
@@ -48,7 +48,7 @@ void dispatch(std::string_view label, const Policy& policy, const Functor& funct
   using Arguments = typename decltype(policy.template loop<Functor>(label))::Arguments;
   constexpr bool is_scan = Kind == Pattern::parallel_scan;
   constexpr int results = sizeof...(Reducers);
-  constexpr bool fits = updates_results<Functor, results, is_scan>(std::make_integer_sequence<int, results>{}) &&
+  constexpr bool fits = updates_results<Functor, Arguments::size>(std::make_integer_sequence<int, results>{}) &&
                         (is_scan ? accepts<Functor, Arguments, typename Reducers::value_type&..., bool>
                                  : accepts<Functor, Arguments, typename Reducers::value_type&...>);
   static_assert(CanLaunch<Space>, "to launch on a device, compile this file with sporos_compile_for_device(target)");

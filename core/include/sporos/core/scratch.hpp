@@ -17,12 +17,17 @@ class ScratchSpace {
   SPOROS_INLINE ScratchSpace(char* start, size_t bytes) : next_(start), left_(bytes) {}
 
   // The next `bytes` of it, uninitialised. Every thread of a team must make the same requests in the same order.
-  SPOROS_INLINE void* get_shmem(size_t bytes) const {
-    detail::require(bytes <= left_, "a team took more scratch than set_scratch_size asked for");
-    const size_t taken = detail::min(detail::round_up(bytes, alignment), left_);
-    char* start = next_;
-    next_ += taken;
-    left_ -= taken;
+  // There is no padding between requests, so sizes that add up to set_scratch_size's fit.
+  SPOROS_INLINE void* get_shmem(size_t bytes) const { return get_shmem_aligned(bytes, 1); }
+
+  // `multiple` is a power of two.
+  SPOROS_INLINE void* get_shmem_aligned(size_t bytes, size_t multiple) const {
+    const size_t padding = (0 - reinterpret_cast<std::uintptr_t>(next_)) & (multiple - 1);
+    detail::require(padding <= left_ && bytes <= left_ - padding,
+                    "a team took more scratch than set_scratch_size asked for");
+    char* start = next_ + padding;
+    next_ = start + bytes;
+    left_ -= padding + bytes;
     return start;
   }
 

@@ -3,6 +3,7 @@
 
 #include <sporos/core/macros.hpp>
 
+#include <string_view>
 #include <type_traits>
 
 struct CUstream_st;  // What a cudaStream_t points to.
@@ -70,7 +71,7 @@ class SpaceBase {
   using array_layout = typename Memory::array_layout;
 
   // Waits for this instance's work, and throws an error that its kernels left.
-  void fence() const { detail::fence(*this); }
+  void fence(std::string_view /*label*/ = {}) const { detail::fence(*this); }
   int concurrency() const { return detail::concurrency(*this); }
 
   constexpr operator AnySpace() const { return {Kind, stream_}; }
@@ -117,5 +118,6 @@ concept HostExecutionSpace = ExecutionSpace<T> && T::memory_space::host_accessib
 
 // Waits for all work on every space, and throws an error that a kernel left.
 void fence();
+inline void fence(std::string_view /*label*/) { fence(); }
 
 }  // namespace sporos

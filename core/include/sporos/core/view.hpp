@@ -44,6 +44,9 @@ class View {
   using memory_space = typename Space::memory_space;
   using execution_space = typename detail::ExecutionSpaceOf<Space>::type;
   using array_layout = std::conditional_t<std::is_void_v<GivenLayout>, typename Space::array_layout, GivenLayout>;
+  using size_type = size_t;
+  using const_type = View<typename Parts::with_const, Properties...>;
+  using non_const_type = View<typename Parts::non_const, Properties...>;
   using HostMirror =
       View<typename Parts::non_const,
            std::conditional_t<std::is_same_v<array_layout, LayoutStride>, LayoutRight, array_layout>, HostSpace>;
@@ -63,17 +66,11 @@ class View {
     allocate(label);
   }
 
-  // Refers to memory that the caller owns. (A string literal is a label, even for a view of char.)
-  template <class Pointer, detail::Index... Extents>
-    requires(std::is_convertible_v<Pointer, value_type*> && !std::is_convertible_v<Pointer, std::string_view> &&
-             enough_extents<sizeof...(Extents)>)
+  // Refers to memory that the caller owns. (A string literal is a label, except for a view of const char.)
+  template <std::convertible_to<value_type*> Pointer, detail::Index... Extents>
+    requires enough_extents<sizeof...(Extents)>
   SPOROS_INLINE explicit View(Pointer data, Extents... extents) : data_(data) {
-    set_shape(extents...);
-  }
-
-  template <std::same_as<char> Char, detail::Index... Extents>
-    requires(std::is_same_v<non_const_value_type, char> && enough_extents<sizeof...(Extents)>)
-  SPOROS_INLINE explicit View(Char* data, Extents... extents) : data_(data) {
+    detail::require(((static_cast<int64_t>(extents) >= 0) && ...), "a View was given a negative extent");
     set_shape(extents...);
   }
 
@@ -82,7 +79,7 @@ class View {
   SPOROS_INLINE explicit View(const ScratchSpace& scratch, Extents... extents) {
     static_assert(alignof(value_type) <= ScratchSpace::alignment, "scratch is aligned to 16 bytes");
     set_shape(extents...);
-    data_ = static_cast<value_type*>(scratch.get_shmem(size() * sizeof(value_type)));
+    data_ = static_cast<value_type*>(scratch.get_shmem_aligned(size() * sizeof(value_type), alignof(value_type)));
   }
 
   // The scratch that a view of these extents takes.
@@ -100,11 +97,14 @@ class View {
              (Rank <= 1 || std::is_same_v<typename Other::array_layout, array_layout> ||
               std::is_same_v<typename Other::array_layout, LayoutStride> || std::is_same_v<array_layout, LayoutStride>))
   SPOROS_INLINE View(const View<OtherData, Others...>& other) : data_(other.data_), storage_(other.storage_) {
-    for (int axis = 0; axis < Rank; ++axis) extents_[axis] = other.extents_[axis];
+    for (int axis = 0; axis < Rank; ++axis) {
+      extents_[axis] = other.extents_[axis];
+      detail::require(data_ == nullptr || extent(axis) == other.extent(axis),
+                      "a View was assigned to one with other fixed extents");
+    }
     set_strides();
     for (int axis = 0; axis < Rank && data_ != nullptr; ++axis) {
       if constexpr (std::is_same_v<array_layout, LayoutStride>) strides_[axis] = other.strides_[axis];
-      detail::require(extent(axis) == other.extent(axis), "a View was assigned to one with other fixed extents");
       detail::require(extent(axis) <= 1 || size() == 0 || stride(axis) == other.stride(axis),
                       "a strided View was assigned to a contiguous one");
     }
@@ -160,6 +160,17 @@ class View {
   SPOROS_INLINE bool is_allocated() const { return data_ != nullptr; }
   std::string label() const { return storage_ ? storage_->buffer.label() : std::string(); }
   long use_count() const { return storage_ ? storage_->use_count() : 0; }
+
+  // Whether the two are the same elements in the same shape.
+  template <class OtherData, class... Others>
+    requires(View<OtherData, Others...>::rank() == Rank)
+  SPOROS_INLINE bool operator==(const View<OtherData, Others...>& other) const {
+    bool same = data_ == other.data_;
+    for (int axis = 0; axis < Rank; ++axis) {
+      same = same && extent(axis) == other.extent(axis) && (extent(axis) <= 1 || stride(axis) == other.stride(axis));
+    }
+    return same;
+  }
 
  private:
   template <class, class...>

@@ -16,20 +16,56 @@ concept Reducer = requires(const R& reducer, typename R::value_type& value) {
 template <class R>
 concept Commutative = R::commutes;
 
-// Kokkos lets a functor bring its own join, and its own init.
+template <class Owner, class T>
+concept HasInit = requires(const Owner& owner, T& value) { owner.init(value); };
+template <class Owner, class T>
+concept HasJoin = requires(const Owner& owner, T& value) { owner.join(value, value); };
+template <class Owner, class T>
+concept HasFinal = requires(const Owner& owner, T& value) { owner.final(value); };
+
+// Kokkos lets a functor bring its own init, its own join, or both.
 template <class Functor, class T>
 struct FunctorReducer : ReducerBase<T> {
   Functor functor;
-
-  SPOROS_INLINE void init(T& value) const {
-    if constexpr (requires { functor.init(value); }) {
-      functor.init(value);
-    } else {
-      value = T{};
-    }
-  }
-  SPOROS_INLINE void join(T& into, const T& later) const { functor.join(into, later); }
 };
+
+template <class R>
+SPOROS_INLINE const R& operations_of(const R& reducer) {
+  return reducer;
+}
+template <class Functor, class T>
+SPOROS_INLINE const Functor& operations_of(const FunctorReducer<Functor, T>& reducer) {
+  return reducer.functor;
+}
+
+// As with `call`, a host space allows an init and a join that are host-only, and a device does not.
+SPOROS_HOST_CALLS_ALLOWED
+template <HostExecutionSpace Space, class Owner, class T>
+SPOROS_INLINE void call_init(const Owner& owner, T& value) {
+  if constexpr (HasInit<Owner, T>) owner.init(value);
+}
+template <class Space, class Owner, class T>
+SPOROS_INLINE void call_init(const Owner& owner, T& value) {
+  if constexpr (HasInit<Owner, T>) owner.init(value);
+}
+
+SPOROS_HOST_CALLS_ALLOWED
+template <HostExecutionSpace Space, class Owner, class T>
+SPOROS_INLINE void call_join(const Owner& owner, T& into, const T& later) {
+  if constexpr (HasJoin<Owner, T>) {
+    owner.join(into, later);
+  } else {
+    into += later;
+  }
+}
+template <class Space, class Owner, class T>
+SPOROS_INLINE void call_join(const Owner& owner, T& into, const T& later) {
+  if constexpr (HasJoin<Owner, T>) {
+    owner.join(into, later);
+  } else {
+    into += later;
+  }
+}
 
 template <class Result>
 struct ValueOfResult {
@@ -42,7 +78,7 @@ struct ValueOfResult<Result> {
   using type = typename Result::value_type;
 };
 
-// A reducer is itself. A variable or a View gets the functor's join if it has one, and otherwise Sum.
+// A reducer is itself. A variable or a View gets the functor's init and join if it has any, and otherwise Sum.
 SPOROS_HOST_CALLS_ALLOWED
 template <class Functor, class Result>
 SPOROS_INLINE auto as_reducer(const Functor& functor, Result&& result) {
@@ -50,16 +86,20 @@ SPOROS_INLINE auto as_reducer(const Functor& functor, Result&& result) {
   using T = typename ValueOfResult<Plain>::type;
   static_assert(Reducer<Plain> || DenseView<Plain> || std::is_same_v<Result, Plain&>,
                 "a result must be a variable, a View of rank 0 or a reducer such as Min<float>(variable)");
+  static_assert(!HasFinal<Functor, T> && !HasFinal<Plain, T>,
+                "final() is never called; apply it to the result instead");
+  if constexpr (DenseView<Plain>)
+    static_assert(Plain::rank() == 0, "a result View must have rank 0; for an array, reduce into a struct");
   if constexpr (Reducer<Plain>) {
     return result;
-  } else if constexpr (requires(T& value) { functor.join(value, value); }) {
+  } else if constexpr (HasInit<Functor, T> || HasJoin<Functor, T>) {
     return FunctorReducer<Functor, T>{ReducerBase<T>(result), functor};
   } else {
     return Sum<T>(result);
   }
 }
 
-template <Reducer R>
+template <class R>
 ResultSlot<typename R::value_type> slot_of(const R& reducer) {
   if constexpr (requires { reducer.slot(); }) {
     return reducer.slot();
@@ -93,11 +133,11 @@ struct ReductionOf<Space, std::index_sequence<I...>, Reducers...> {
 
   SPOROS_INLINE Value identity() const {
     Value value{};
-    (item<I>(reducers).init(item<I>(value)), ...);
+    (call_init<Space>(operations_of(item<I>(reducers)), item<I>(value)), ...);
     return value;
   }
   SPOROS_INLINE void join(Value& into, const Value& later) const {
-    (item<I>(reducers).join(item<I>(into), item<I>(later)), ...);
+    (call_join<Space>(operations_of(item<I>(reducers)), item<I>(into), item<I>(later)), ...);
   }
 
   template <class Lanes>

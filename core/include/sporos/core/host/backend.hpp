@@ -72,10 +72,17 @@ SPOROS_ALWAYS_INLINE inline typename Reduction::Value join_lanes(const Reduction
   }
 }
 
-}  // namespace host
+template <class Reduction>
+typename Reduction::Results host_results(const Launch& launch, const Reduction& reduction) {
+  const auto results = reduction.results();
+  if (Reduction::any_result(results, false)) {
+    throw_launch_error(launch.label(), "a host kernel cannot put its result in a View in device memory");
+  }
+  return results;
+}
 
-template <HostExecutionSpace Space>
-struct Backend<Space> {
+// Not a template of the space, so that a functor is compiled once for Serial and OpenMP.
+struct CommonBackend {
   static constexpr bool grows_in_kernel = true;
   static constexpr int unit_items = 4096;
   using Member = host::Member;
@@ -90,26 +97,27 @@ struct Backend<Space> {
 
   template <class Tuning, class Loop, class Functor>
   static void for_each(Launch& launch, const Loop& loop, const Functor& functor) {
-    host::run_chunks<Tuning>(launch, host::Worker<Loop, Tuning::batch>::work(launch, loop), loop, functor,
-                             [](auto& worker, const Loop& own, const Functor& f, int64_t first, int64_t last) {
-                               worker.template run<1, true>(own, first, last, ForVisitor<Serial, Functor>{f});
-                             });
+    run_chunks<Tuning>(launch, Worker<Loop, Tuning::batch>::work(launch, loop), loop, functor,
+                       [](auto& worker, const Loop& own, const Functor& f, int64_t first, int64_t last) {
+                         worker.template run<1, true>(own, first, last, ForVisitor<Serial, Functor>{f});
+                       });
   }
 
   template <class Tuning, class Loop, class Functor, class Reduction>
   static void reduce(Launch& launch, const Loop& loop, const Functor& functor, const Reduction& reduction) {
     using Value = typename Reduction::Value;
-    host::Pieces<Tuning, Loop, Value> pieces(launch, loop);
+    const auto results = host_results(launch, reduction);
+    Pieces<Tuning, Loop, Value> pieces(launch, loop);
     pieces.run(launch, loop, functor,
                [&](auto& worker, const Loop& own, const Functor& f, int64_t first, int64_t last, Value& result) {
                  if constexpr (Reduction::commutes) {
                    // Four registers of 32 bytes hide the latency of an addition.
-                   constexpr int lanes = host::Worker<Loop, Tuning::batch>::lanes(sizeof(Value) <= 4 ? 32 : 16);
+                   constexpr int lanes = Worker<Loop, Tuning::batch>::lanes(sizeof(Value) <= 4 ? 32 : 16);
                    typename Reduction::template ByLane<lanes> values;
                    for (int lane = 0; lane < lanes; ++lane) Reduction::set_lane(values, lane, reduction.identity());
                    worker.template run<lanes, true>(own, first, last,
                                                     LaneVisitor<Functor, Reduction, lanes>{f, values});
-                   result = host::join_lanes<lanes>(reduction, values);
+                   result = join_lanes<lanes>(reduction, values);
                  } else {
                    Value value = reduction.identity();
                    worker.template run<1, false>(own, first, last, ReduceVisitor<Functor, Reduction>{f, value});
@@ -118,13 +126,14 @@ struct Backend<Space> {
                });
     Value total = reduction.identity();
     for (const Value& value : pieces.values) reduction.join(total, value);
-    Reduction::store(reduction.results(), total, true);
+    Reduction::store(results, total, true);
   }
 
   template <class Tuning, class Loop, class Functor, class Reduction>
   static void scan(Launch& launch, const Loop& loop, const Functor& functor, const Reduction& reduction) {
     using Value = typename Reduction::Value;
-    host::Pieces<Tuning, Loop, Value> pieces(launch, loop);
+    const auto results = host_results(launch, reduction);
+    Pieces<Tuning, Loop, Value> pieces(launch, loop);
     Value total = reduction.identity();
     // One thread needs no totals first, where leaving them out cannot change a bit of the result.
     const bool one_pass = Reduction::exact && concurrency(launch.space()) == 1;
@@ -146,8 +155,13 @@ struct Backend<Space> {
       }
     }
     pass(std::true_type{});
-    Reduction::store(reduction.results(), total, true);
+    Reduction::store(results, total, true);
   }
 };
+
+}  // namespace host
+
+template <HostExecutionSpace Space>
+struct Backend<Space> : host::CommonBackend {};
 
 }  // namespace sporos::detail
