@@ -1,0 +1,27 @@
+// Each case must fail to compile, with the message that CMakeLists.txt expects.
+#include <sporos/core/md_range_policy.hpp>
+#include <sporos/core/parallel.hpp>
+
+namespace sp = sporos;
+
+struct HostOnly {
+  void operator()(int i) const;
+};
+
+int main() {
+  int sum = 0;
+#if defined(MISUSE_unknown_trait)
+  sp::RangePolicy<sp::Rank<2>>(0, 1);
+#elif defined(MISUSE_repeated_trait)
+  sp::RangePolicy<sp::StaticBatchSize<2>, sp::StaticBatchSize<4>>(0, 1);
+#elif defined(MISUSE_missing_index)
+  sp::parallel_for(sp::MDRangePolicy<sp::Rank<2>>({0, 0}, {1, 1}), [](int) {});
+#elif defined(MISUSE_sum_by_value)
+  sp::parallel_reduce(1, [](int i, int partial) { partial += i; }, sum);
+#elif defined(MISUSE_missing_final)
+  sp::parallel_scan(1, [](int i, int& partial) { partial += i; }, sum);
+#elif defined(MISUSE_host_functor) || defined(MISUSE_host_compiler)
+  sp::parallel_for(sp::RangePolicy<sp::Cuda>(0, 1), HostOnly());
+#endif
+  return sum;
+}
