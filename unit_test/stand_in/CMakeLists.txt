@@ -12,4 +12,8 @@ target_compile_definitions(sporos_stand_in PUBLIC SPOROS_STAND_IN)
 target_compile_options(sporos_stand_in PUBLIC -O1 -fno-strict-aliasing -Wno-return-type)
 target_link_libraries(sporos_stand_in PRIVATE Boost::context Threads::Threads)
 
-sporos_add_test_program(stand_in_test SOURCES faults_test.cpp rules_test.cpp backend_test.cpp LIBRARIES sporos_stand_in)
+sporos_add_test_program(stand_in_test SOURCES backend_test.cpp faults_test.cpp group_test.cpp rules_test.cpp
+                        LIBRARIES sporos_stand_in)
+# Again as on a processor that has no protection keys.
+add_test(NAME stand_in_without_keys_test COMMAND stand_in_test --gtest_brief=1)
+set_tests_properties(stand_in_without_keys_test PROPERTIES ENVIRONMENT SPOROS_STAND_IN_NO_KEYS=1 TIMEOUT 600)

@@ -88,6 +88,22 @@ TEST(CudaBackend, ScansWithPartialWarps) {
   }
 }
 
+TEST(CudaBackend, FillsBoundsBelowAWarp) {
+  sp::parallel_for(sp::RangePolicy<sp::Cuda, sp::LaunchBounds<20>>(0, 100), [](int) {});
+  EXPECT_EQ(stand_in::last_block_size(), 20);
+  sp::parallel_for(sp::TeamPolicy<sp::Cuda, sp::LaunchBounds<20>>(1, sp::AUTO, 8), [](const Team::member_type&) {});
+  EXPECT_EQ(stand_in::last_block_size(), 16);
+  sp::parallel_for(Team(1).set_scratch_size(0, sp::PerThread(10 << 10)), [](const Team::member_type&) {});
+  EXPECT_EQ(stand_in::last_block_size(), 6);
+}
+
+TEST(CudaBackend, AnAutomaticTeamIsWithinTheMaximum) {
+  const auto nothing = [](const Team::member_type&) {};
+  const Team policy = Team(1).set_scratch_size(0, sp::PerTeam(40 << 10));
+  sp::parallel_for(policy, nothing);
+  EXPECT_LE(stand_in::last_block_size(), policy.team_size_max(nothing, sp::ParallelForTag()));
+}
+
 TEST(CudaBackend, OptsInToLargeSharedMemory) {
   const auto use = [](size_t bytes) {
     sp::parallel_for(Team(2, 1).set_scratch_size(0, sp::PerTeam(bytes)),

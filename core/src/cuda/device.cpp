@@ -63,9 +63,12 @@ void cuda::check(cudaError_t status, const char* call) {
 
 const cuda::Device& cuda::device() {
   static const Device first = start_device();
-  // Each host thread has its own current device. Setting it also gives the thread the context that driver calls need.
-  thread_local const bool selected = (check(cudaSetDevice(first.ordinal), "cudaSetDevice"), true);
-  static_cast<void>(selected);
+  // Each host thread has its own current device, which the application may change. Setting it also gives a new thread
+  // the context that driver calls need. Destructors come here, so a failure is left for the next call to report.
+  thread_local bool has_context = false;
+  int current = first.ordinal;
+  cudaGetDevice(&current);
+  if (!has_context || current != first.ordinal) has_context = cudaSetDevice(first.ordinal) == cudaSuccess;
   return first;
 }
 

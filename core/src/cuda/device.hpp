@@ -19,7 +19,7 @@ struct Device {
   cudaMemPool_t workspace_pool = nullptr;
 };
 
-// The device that was current when Cuda was first used. Throws Error on a machine with none.
+// The device that was current when Cuda was first used, made current again. Throws Error on a machine with none.
 const Device& device();
 
 }  // namespace sporos::detail::cuda

@@ -48,7 +48,9 @@ class Kernel {
 };
 
 int default_threads(Launch& launch, Kernel& kernel, const Needs& needs) {
-  const int most = needs.max_threads > 0 ? std::min(needs.max_threads, kernel.max_threads) : kernel.max_threads;
+  int most = needs.max_threads > 0 ? std::min(needs.max_threads, kernel.max_threads) : kernel.max_threads;
+  // A caller may size its scratch by team_size_max.
+  if (needs.whole_slices) most = std::min(most, safe_block_threads);
   const auto resident_threads = [&](int threads) {
     return threads > most ? 0 : threads * kernel.resident_blocks(threads, needs.bytes(0, threads));
   };
@@ -58,7 +60,11 @@ int default_threads(Launch& launch, Kernel& kernel, const Needs& needs) {
     // A few more resident threads do not make up for a less preferred size.
     if (best == 0 || 8 * resident_threads(threads) > 9 * resident_threads(best)) best = threads;
   }
-  if (best == 0) return std::min(most, needs.slice_threads);  // Bounds below a warp, or scratch for one slice only.
+  if (best == 0) {  // The bounds, or the scratch, allow less than a warp.
+    int threads = std::min(most, 32) / needs.slice_threads * needs.slice_threads;
+    while (threads > needs.slice_threads && resident_threads(threads) == 0) threads -= needs.slice_threads;
+    return threads > 0 ? threads : most;
+  }
   int possible[std::size(preferred_sizes)] = {};
   size_t count = 0;
   for (int threads = 32; resident_threads(threads) > 0; threads *= 2) possible[count++] = threads;

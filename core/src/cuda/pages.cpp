@@ -61,14 +61,21 @@ Driver& driver() {
 
 CUdeviceptr address_of(const char* start) { return reinterpret_cast<std::uintptr_t>(start); }
 
+// Any other failure throws, so that it is not taken for a full device.
+bool had_memory(CUresult status, const char* call) {
+  if (status == CUDA_SUCCESS || status == CUDA_ERROR_OUT_OF_MEMORY) return status == CUDA_SUCCESS;
+  throw Error(std::string(call) + " failed with CUresult " + std::to_string(static_cast<int>(status)));
+}
+
 }  // namespace
 
 AddressRange reserve_pages(size_t bytes) {
   const size_t granularity = driver().granularity;
   for (bytes = round_up(bytes, granularity);; bytes = round_up(bytes / 2, granularity)) {
     CUdeviceptr start = 0;
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers.
-    if (driver().reserve(&start, bytes, 0, 0, 0) == CUDA_SUCCESS) return {reinterpret_cast<char*>(start), bytes};
+    if (driver().reserve(&start, bytes, granularity, 0, 0) == CUDA_SUCCESS) {
+      return {reinterpret_cast<char*>(start), bytes};  // NOLINT(performance-no-int-to-ptr): the driver's type.
+    }
     if (bytes == granularity) return {};
   }
 }
@@ -78,29 +85,27 @@ size_t commit_pages(AddressRange range, size_t committed, size_t bytes) {
   const size_t added = round_up(bytes, cu.granularity) - committed;
   const CUdeviceptr start = address_of(range.start) + committed;
   CUmemGenericAllocationHandle memory{};
-  if (cu.create(&memory, added, &cu.properties, 0) != CUDA_SUCCESS) return committed;
-  const bool mapped = cu.map(start, added, 0, memory, 0) == CUDA_SUCCESS;
+  if (!had_memory(cu.create(&memory, added, &cu.properties, 0), "cuMemCreate")) return committed;
+  const CUresult mapped = cu.map(start, added, 0, memory, 0);
   cu.release(memory);  // The mapping keeps the memory alive.
-  if (!mapped) return committed;
+  if (!had_memory(mapped, "cuMemMap")) return committed;
   const CUmemAccessDesc access{cu.properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
-  if (cu.set_access(start, added, &access, 1) != CUDA_SUCCESS) {
-    cu.unmap(start, added);
-    return committed;
-  }
+  const CUresult opened = cu.set_access(start, added, &access, 1);
+  if (opened != CUDA_SUCCESS) cu.unmap(start, added);
+  if (!had_memory(opened, "cuMemSetAccess")) return committed;
   const std::lock_guard lock(cu.mutex);
   cu.mappings[start] = added;
   return committed + added;
 }
 
-void release_pages(AddressRange range, size_t committed) noexcept {
+void release_pages(AddressRange range) noexcept {
   cudaDeviceSynchronize();  // Unlike cudaFree, unmapping need not wait for the kernels that use the memory.
   Driver& cu = driver();
   const std::lock_guard lock(cu.mutex);
-  for (size_t done = 0; done < committed;) {
-    const auto mapping = cu.mappings.extract(address_of(range.start) + done);
-    cu.unmap(mapping.key(), mapping.mapped());
-    done += mapping.mapped();
-  }
+  const auto first = cu.mappings.lower_bound(address_of(range.start));
+  const auto last = cu.mappings.lower_bound(address_of(range.start) + range.bytes);
+  for (auto mapping = first; mapping != last; ++mapping) cu.unmap(mapping->first, mapping->second);
+  cu.mappings.erase(first, last);
   cu.free(address_of(range.start), range.bytes);
 }
 

@@ -58,7 +58,7 @@ class CudaRuntime final : public Runtime {
     return total;
   }
 
-  void release(AddressRange range, size_t committed) noexcept override { cuda::release_pages(range, committed); }
+  void release(AddressRange range, size_t /*committed*/) noexcept override { cuda::release_pages(range); }
 
   // A copy from pageable host memory has read its source by the time it returns.
   void copy(AnySpace space, void* to, const void* from, size_t bytes) override {

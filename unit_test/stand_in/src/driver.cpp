@@ -25,8 +25,13 @@ struct Mapping {
   size_t bytes;
 };
 
+struct Reservation {
+  char* unaligned_start;
+  size_t bytes;
+};
+
 struct Driver {
-  std::map<CUdeviceptr, size_t> reservations;
+  std::map<CUdeviceptr, Reservation> reservations;
   std::map<CUdeviceptr, Mapping> mappings;
   std::map<CUmemGenericAllocationHandle, Physical> physical;
   CUmemGenericAllocationHandle last_handle = 0;
@@ -69,19 +74,21 @@ CUresult get_granularity(size_t* bytes, const CUmemAllocationProp* properties, C
 CUresult address_reserve(CUdeviceptr* start, size_t bytes, size_t alignment, CUdeviceptr hint,
                          unsigned long long flags) {
   const auto lock = lock_device();
-  require(is_granular(bytes) && alignment == 0 && hint == 0 && flags == 0, "cuMemAddressReserve got a bad argument");
-  *start = reinterpret_cast<std::uintptr_t>(reserve_addresses(bytes));
-  if (*start == 0) return CUDA_ERROR_OUT_OF_MEMORY;
-  driver().reservations[*start] = bytes;
+  require(is_granular(bytes) && (alignment == 0 || alignment == granularity) && hint == 0 && flags == 0,
+          "cuMemAddressReserve got a bad argument");
+  char* addresses = reserve_addresses(bytes + granularity);
+  if (addresses == nullptr) return CUDA_ERROR_OUT_OF_MEMORY;
+  *start = round_up(reinterpret_cast<std::uintptr_t>(addresses), alignment > 0 ? alignment : 1);
+  driver().reservations[*start] = {addresses, bytes};
   return CUDA_SUCCESS;
 }
 
 CUresult address_free(CUdeviceptr start, size_t bytes) {
   const auto lock = lock_device();
   const auto reservation = driver().reservations.extract(start);
-  require(reservation && reservation.mapped() == bytes, "cuMemAddressFree takes exactly what was reserved");
+  require(reservation && reservation.mapped().bytes == bytes, "cuMemAddressFree takes exactly what was reserved");
   require(!overlaps_mapping(start, bytes), "cuMemAddressFree got addresses that are still mapped");
-  free_addresses(pointer(start), bytes);
+  free_addresses(reservation.mapped().unaligned_start, bytes + granularity);
   return CUDA_SUCCESS;
 }
 
@@ -107,8 +114,9 @@ CUresult map(CUdeviceptr start, size_t bytes, size_t offset, CUmemGenericAllocat
   auto reservation = driver().reservations.upper_bound(start);
   require(reservation != driver().reservations.begin(), "cuMemMap got addresses that are not reserved");
   --reservation;
-  require(start + bytes <= reservation->first + reservation->second, "cuMemMap got addresses that are not reserved");
-  require((start - reservation->first) % granularity == 0 && offset == 0 && flags == 0, "cuMemMap got a bad argument");
+  require(start + bytes <= reservation->first + reservation->second.bytes,
+          "cuMemMap got addresses that are not reserved");
+  require(start % granularity == 0 && offset == 0 && flags == 0, "cuMemMap got a bad argument");
   require(!overlaps_mapping(start, bytes), "cuMemMap got addresses that are mapped already");
   const auto memory = driver().physical.find(handle);
   require(memory != driver().physical.end() && memory->second.bytes == bytes, "cuMemMap takes a whole live handle");
@@ -160,7 +168,7 @@ void* entry_point(std::string_view name) {
 size_t reserved_bytes() {
   const auto lock = lock_device();
   size_t total = 0;
-  for (const auto& reservation : driver().reservations) total += reservation.second;
+  for (const auto& reservation : driver().reservations) total += reservation.second.bytes;
   return total;
 }
 

@@ -5,6 +5,7 @@
 
 #ifdef SPOROS_ENABLE_CUDA
 
+#include <sporos/core/cuda/launch.hpp>
 #include <sporos/core/cuda/member.hpp>
 #include <sporos/core/detail/launch.hpp>
 #include <sporos/core/vec.hpp>
@@ -21,8 +22,7 @@ struct Backend<Cuda> {
   static constexpr int unit_items = 256;
   using Member = cuda::Member;
 
-  // Every kernel can have this many threads: 255 registers each are all that a thread block's 65,536 allow.
-  static int max_team_size(int vector_length) { return 256 / vector_length; }
+  static int max_team_size(int vector_length) { return cuda::safe_block_threads / vector_length; }
 
   template <class T>
   SPOROS_INLINE static void add_in_group(T& sum, const T& value, [[maybe_unused]] int* lock) {

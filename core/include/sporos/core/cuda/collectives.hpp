@@ -37,7 +37,7 @@ struct Slice {
     memcpy(words, &value, sizeof(T));
     SPOROS_UNROLL
     for (int w = 0; w < count; ++w) words[w] = __shfl_sync(mask(), words[w], first_lane + from_rank);
-    T result;
+    T result = value;
     memcpy(static_cast<void*>(&result), words, sizeof(T));
     return result;
   }

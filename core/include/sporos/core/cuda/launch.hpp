@@ -6,6 +6,9 @@
 
 namespace sporos::detail::cuda {
 
+// Every kernel can have this many threads: 255 registers each are all that a thread block's 65,536 allow.
+inline constexpr int safe_block_threads = 256;
+
 // What a kernel needs of its thread blocks. A slice is a group, or a thread of a team with its lanes.
 struct Needs {
   int64_t units = 0;
