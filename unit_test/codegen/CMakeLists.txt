@@ -1,0 +1,31 @@
+# Checks of what nvcc makes of the kernels. None needs a GPU.
+include(codegen.cmake)
+
+# A row is: name, source, a pattern for the kernels' demangled names, and options of check_kernels.py.
+# Every row also checks that its kernels neither spill nor use local memory.
+sporos_codegen(range_for_bounds    dense.cpp "ForKernel.*RangeLoop.*Bounded"     --bounds 128 3)
+sporos_codegen(range_reduce_bounds dense.cpp "ReduceKernel.*RangeLoop.*Bounded"  --bounds 128 3)
+sporos_codegen(range_scan_bounds   dense.cpp "ScanKernel.*RangeLoop.*Bounded"    --bounds 128 3)
+sporos_codegen(box_for_bounds      dense.cpp "ForKernel.*BoxLoop.*Bounded"       --bounds 128 3)
+sporos_codegen(box_reduce_bounds   dense.cpp "ReduceKernel.*BoxLoop.*Bounded"    --bounds 128 3)
+sporos_codegen(box_scan_bounds     dense.cpp "ScanKernel.*BoxLoop.*Bounded"      --bounds 128 3)
+sporos_codegen(team_for_bounds     dense.cpp "ForKernel.*LeagueLoop.*Bounded"    --bounds 128 3)
+sporos_codegen(team_reduce_bounds  dense.cpp "ReduceKernel.*LeagueLoop.*Bounded" --bounds 128 3)
+sporos_codegen(team_scan_bounds    dense.cpp "ScanKernel.*LeagueLoop.*Bounded"   --bounds 128 3)
+sporos_codegen(only_max_threads    dense.cpp "Ceiling"                           --bounds 192 0)
+sporos_codegen(range_for_batch     dense.cpp "ForKernel.*RangeLoop.*Batched"     --straight 4 st.global)
+sporos_codegen(range_reduce_batch  dense.cpp "ReduceKernel.*RangeLoop.*Batched"  --straight 4 ld.global)
+sporos_codegen(range_scan_batch    dense.cpp "ScanKernel.*RangeLoop.*Batched"    --straight 4 ld.global)
+sporos_codegen(box_for_batch       dense.cpp "ForKernel.*BoxLoop.*Batched"       --copies 4 st.global)
+sporos_codegen(team_for_batch      dense.cpp "ForKernel.*LeagueLoop.*Batched"    --copies 4 st.global)
+sporos_codegen(axpy                dense.cpp "Axpy"                              --bounds 0 0 --registers-of plain_axpy)
+sporos_codegen(laplace             dense.cpp "Laplace")
+sporos_codegen(min_loc             dense.cpp "Smallest")
+sporos_codegen(join                dense.cpp "JoinKernel")
+# The 8 bytes are the argument of the printf that reports too little scratch.
+sporos_codegen(team_scratch        dense.cpp "RowSums"                           --stack 8)
+
+sporos_add_test_program(no_device_test SOURCES no_device_test.cpp LIBRARIES Sporos::sporos)
+sporos_compile_for_device(no_device_test)
+# Where there is a GPU, this hides it.
+set_property(TEST no_device_test APPEND PROPERTY ENVIRONMENT CUDA_VISIBLE_DEVICES=-1)
