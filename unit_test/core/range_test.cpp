@@ -151,7 +151,8 @@ SPACE_TEST(MDRange, TakesAxesLongerThanADeviceGrid) {
   sp::parallel_reduce(sp::MDRangePolicy<Space, sp::Rank<3>>({0, 0, 0}, {1 << 17, 2, 100}), Checksum(), count, sum);
   EXPECT_TRUE(count == 200U << 17 && sum == count * (count - 1) / 2);
 #ifdef SPOROS_STAND_IN
-  EXPECT_TRUE((covers_box<Space, 3>({0, 0, 0}, {1 << 17, 2, 1})));  // The stand-in needs a fiber for each point.
+  // The stand-in needs a fiber for each thread, so each takes several points.
+  EXPECT_TRUE((covers_box<Space, 3, sp::StaticBatchSize<16>>({0, 0, 0}, {1 << 17, 2, 100})));
 #else
   EXPECT_TRUE((covers_box<Space, 3>({0, 0, 0}, {1 << 17, 2, 100})));
 #endif

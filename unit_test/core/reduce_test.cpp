@@ -97,7 +97,7 @@ struct Composition {
   SPOROS_FUNCTION void init(Affine& map) const { map = {1, 0}; }
   SPOROS_FUNCTION void join(Affine& map, const Affine& later) const { map.then(later); }
   SPOROS_FUNCTION Affine& reference() const { return *result; }
-  SPOROS_FUNCTION result_view_type view() const { return result_view_type(result); }
+  SPOROS_FUNCTION result_view_type view() const { return result_view_type(&reference()); }
 };
 
 struct Compose {
