@@ -6,12 +6,16 @@ function(sporos_add_library name)
   set(generated "${CMAKE_CURRENT_BINARY_DIR}/${name}_include")
   configure_file("${Sporos_SOURCE_DIR}/core/config.hpp.in" "${generated}/sporos/config.hpp")
 
-  set(kernels core/src/copy.cpp)
+  set(kernels
+      core/src/copy.cpp
+      containers/src/fields.cpp containers/src/lists.cpp containers/src/nodes.cpp containers/src/removal.cpp
+      algorithms/src/bin_storage.cpp)
   set(plain
       core/src/fault.cpp core/src/launch.cpp core/src/memory.cpp core/src/shared.cpp core/src/spaces.cpp
       core/src/tools.cpp core/src/tuner.cpp core/src/view.cpp
       core/src/host/budget.cpp core/src/host/pages.cpp core/src/host/runtime.cpp core/src/host/schedule.cpp
-      core/src/host/sort.cpp)
+      core/src/host/sort.cpp
+      containers/src/grid.cpp containers/src/pool.cpp)
   if(SPOROS_ENABLE_CUDA)
     list(APPEND kernels core/src/cuda/runtime.cpp core/src/cuda/sort.cpp)
     list(APPEND plain core/src/cuda/device.cpp core/src/cuda/launch.cpp core/src/cuda/pages.cpp)

@@ -47,7 +47,15 @@ Arena::~Arena() {
 bool Arena::grow_to(size_t bytes) {
   if (bytes <= committed_) return true;
   if (bytes > range_.bytes) return false;
-  const size_t before = std::exchange(committed_, runtime(space_).commit(space_, range_, committed_, bytes));
+  return set_committed(runtime(space_).commit(space_, range_, committed_, bytes));
+}
+
+void Arena::shrink_to(size_t bytes) {
+  if (bytes < committed_) set_committed(runtime(space_).decommit(range_, committed_, bytes));
+}
+
+bool Arena::set_committed(size_t bytes) {
+  const size_t before = std::exchange(committed_, bytes);
   if (committed_ == before) return false;
   if (tools::is_wanted()) {
     if (before > 0) tools::deallocated(space_, label_, range_.start, before);

@@ -33,7 +33,8 @@ SPACE_TEST(Copy, TransposesAcrossLayoutsAndSpaces) {
   constexpr int columns = 1100;
   Ints expected;
   for (int n = 0; n < rows * columns; ++n) expected.push_back(n % rows * columns + n / rows);
-  const sp::View<int**, sp::LayoutLeft, Space> from_host("from_host", rows, columns), from_space("from_space", rows, columns);
+  const sp::View<int**, sp::LayoutLeft, Space> from_host("from_host", rows, columns),
+      from_space("from_space", rows, columns);
   const sp::View<int**, sp::LayoutLeft, sp::HostSpace> on_host("on_host", rows, columns);
   sp::deep_copy(from_host, counting<sp::LayoutRight, sp::HostSpace>(rows, columns));
   sp::deep_copy(from_space, counting<sp::LayoutRight, Space>(rows, columns));
@@ -108,7 +109,8 @@ void expect_in_order(const Space& space) {
   const sp::View<int*, Space> view("view", 1000);
   const sp::View<int, Space> total("total");
   sp::deep_copy(space, view, sp::View<const int*, sp::HostSpace>(input.data(), 1000));
-  sp::parallel_reduce(sp::RangePolicy(space, 0, 1000), SPOROS_LAMBDA(int i, int& partial) { partial += ++view(i); }, total);
+  sp::parallel_reduce(
+      sp::RangePolicy(space, 0, 1000), SPOROS_LAMBDA(int i, int& partial) { partial += ++view(i); }, total);
   sp::deep_copy(space, sp::View<int*, sp::HostSpace>(output.data(), 1000), view);
   sp::deep_copy(space, sum, total);
   space.fence("copies");

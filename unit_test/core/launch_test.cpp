@@ -52,7 +52,8 @@ TEST(Launch, HostSpacesTakeHostOnlyFunctors) {
   EXPECT_EQ(longest, 5U);
 
   std::vector<std::string> names(4);
-  sp::parallel_for(sp::MDRangePolicy<sp::Serial, sp::Rank<2>>({0, 0}, {2, 2}), [&](int i, int j) { names[2 * i + j] = std::to_string(i); });
+  sp::parallel_for(sp::MDRangePolicy<sp::Serial, sp::Rank<2>>({0, 0}, {2, 2}),
+                   [&](int i, int j) { names[2 * i + j] = std::to_string(i); });
   using Teams = sp::TeamPolicy<sp::Serial>;
   sp::parallel_for(Teams(1, sp::AUTO), [&](const Teams::member_type& team) {
     sp::parallel_for(sp::TeamThreadRange(team, 4), [&](int i) { names[i] += "x"; });
@@ -93,7 +94,8 @@ TEST(Launch, AHostFunctorsExceptionReachesTheCaller) {
 
 TEST(Launch, CannotBeNested) {
   const auto refuses = [](void (*action)(), const char* name) {
-    return throws<sp::LaunchError>([&] { sp::parallel_for("outer", HostRange(0, 100), CallAt{99, action}); }, {"outer", name});
+    return throws<sp::LaunchError>([&] { sp::parallel_for("outer", HostRange(0, 100), CallAt{99, action}); },
+                                   {"outer", name});
   };
   EXPECT_TRUE(refuses([] { sp::parallel_for("inner", HostRange(0, 1), CallAt{-1, nullptr}); }, "inner"));
   EXPECT_TRUE(refuses([] { sp::fence(); }, "fence"));
@@ -107,17 +109,18 @@ SPACE_TEST(Atomics, LoseNoUpdates) {
   const sp::View<float, Space> single("single");
   const sp::View<unsigned char*, Space> bytes("bytes", 3);
   const sp::View<short*, Space> shorts("shorts", 2);
-  sp::parallel_for(sp::RangePolicy<Space>(0, count), SPOROS_LAMBDA(int i) {
-    sp::atomic_add(&tickets(sp::atomic_fetch_add(&ints(0), 1)), 1);
-    sp::atomic_min(&ints(1), -i);
-    if (sp::atomic_compare_exchange(&ints(2), 0, 7) == 0) sp::atomic_add(&ints(3), 1);
-    sp::atomic_add(&doubles(0), 0.5);
-    sp::atomic_min(&doubles(1), 5 - i);
-    sp::atomic_max(&doubles(2), i);
-    sp::atomic_add(&single(), 1);
-    sp::atomic_add(&bytes(i % 3), 1);
-    sp::atomic_add(&shorts(i % 2), -1);
-  });
+  sp::parallel_for(
+      sp::RangePolicy<Space>(0, count), SPOROS_LAMBDA(int i) {
+        sp::atomic_add(&tickets(sp::atomic_fetch_add(&ints(0), 1)), 1);
+        sp::atomic_min(&ints(1), -i);
+        if (sp::atomic_compare_exchange(&ints(2), 0, 7) == 0) sp::atomic_add(&ints(3), 1);
+        sp::atomic_add(&doubles(0), 0.5);
+        sp::atomic_min(&doubles(1), 5 - i);
+        sp::atomic_max(&doubles(2), i);
+        sp::atomic_add(&single(), 1);
+        sp::atomic_add(&bytes(i % 3), 1);
+        sp::atomic_add(&shorts(i % 2), -1);
+      });
   EXPECT_EQ(to_vector(ints), (Ints{count, 1 - count, 7, 1}));
   EXPECT_EQ(to_vector(doubles), (std::vector<double>{count / 2, 6 - count, count - 1}));
   EXPECT_TRUE(all_equal(tickets, 1) && value_of(single) == count);
@@ -176,10 +179,15 @@ template <class Space>
 SPACE_TEST(Tools, SeeKernelsAllocationsAndRegions) {
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   const std::string name = Space::name();
-  const std::string device = std::string(" type=") + (name == "Serial" ? "0" : name == "OpenMP" ? "1" : "2") + " instance=1";
+  const std::string device = std::string(" type=") +
+                             (name == "Serial"   ? "0"
+                              : name == "OpenMP" ? "1"
+                                                 : "2") +
+                             " instance=1";
   const std::string memory = Memory<Space>::name() + std::string(" counts 40\n");
-  const std::string events = "push step\nallocate " + memory + "for one" + device + " id=1\nend for id=1\nreduce two" + device +
-                             " id=2\nend reduce id=2\nscan three" + device + " id=3\nend scan id=3\nfree " + memory + "pop\n";
+  const std::string events = "push step\nallocate " + memory + "for one" + device + " id=1\nend for id=1\nreduce two" +
+                             device + " id=2\nend reduce id=2\nscan three" + device + " id=3\nend scan id=3\nfree " +
+                             memory + "pop\n";
   const auto success = testing::ExitedWithCode(0);
   EXPECT_EXIT(run_with_tool<Space>(PRINTING_TOOL), success, "^init\n" + events + "finalize\n$");
   EXPECT_EXIT(run_with_tool<Space>(PRINTING_TOOL, true), success, "^" + events + "$");

@@ -42,7 +42,8 @@ void expect_batches() {
   for (const int length : {0, 1, B - 1, tile - 1, tile, tile + 1, 256 * B + 1}) {
     for (const int begin : {0, -37}) {
       const sp::RangePolicy<Space, sp::StaticBatchSize<B>> policy(begin, begin + length);
-      EXPECT_TRUE(runs_each_once(policy) && runs_each_once(policy.block_dim(32))) << B << " over " << length << " from " << begin;
+      EXPECT_TRUE(runs_each_once(policy) && runs_each_once(policy.block_dim(32)))
+          << B << " over " << length << " from " << begin;
     }
   }
 }
@@ -76,9 +77,10 @@ SPACE_TEST(Range, CountsPastThreeBillion) {
   EXPECT_EQ(sum, count * ((count + 1) / 2));
 
   const sp::View<int*, Space> hits("hits", 4);
-  sp::parallel_for(sp::RangePolicy<Space>(0, count), SPOROS_LAMBDA(uint64_t i) {
-    if (i % (1U << 30) == (count - 1) % (1U << 30)) sp::atomic_add(&hits(i >> 30), 1);
-  });
+  sp::parallel_for(
+      sp::RangePolicy<Space>(0, count), SPOROS_LAMBDA(uint64_t i) {
+        if (i % (1U << 30) == (count - 1) % (1U << 30)) sp::atomic_add(&hits(i >> 30), 1);
+      });
   EXPECT_EQ(to_vector(hits), (Ints{1, 1, 1, 0}));
 #endif
 }
@@ -125,14 +127,16 @@ bool covers_box(const std::array<int, N>& begin, const std::array<int, N>& end) 
   int volume = 1;
   for (int axis = 0; axis < N; ++axis) volume *= end[axis] - begin[axis];
   const sp::View<int*, Memory<Space>> hits("hits", volume + 1);
-  sp::parallel_for(sp::MDRangePolicy<Traits..., sp::Rank<N>, Space>(begin, end), MarkPoint<Memory<Space>, N>{hits, begin, end});
+  sp::parallel_for(sp::MDRangePolicy<Traits..., sp::Rank<N>, Space>(begin, end),
+                   MarkPoint<Memory<Space>, N>{hits, begin, end});
   return each_once(hits);
 }
 
 SPACE_TEST(MDRange, RunsEachPointOnceAtEveryRank) {
   EXPECT_TRUE((covers_box<Space, 2>({-3, 5}, {14, 18})));
   EXPECT_TRUE((covers_box<Space, 2>({0, 4}, {9, 4})));
-  EXPECT_TRUE((covers_box<Space, 4, sp::StaticBatchSize<3>, sp::IndexType<short>, sp::LaunchBounds<64, 2>>({0, -1, 2, 0}, {5, 2, 9, 11})));
+  EXPECT_TRUE((covers_box<Space, 4, sp::StaticBatchSize<3>, sp::IndexType<short>, sp::LaunchBounds<64, 2>>(
+      {0, -1, 2, 0}, {5, 2, 9, 11})));
   EXPECT_TRUE((covers_box<Space, 5>({0, 0, 0, 0, -2}, {2, 3, 1, 5, 2})));
   EXPECT_TRUE((covers_box<Space, 6>({1, 0, 0, -1, 0, 0}, {3, 3, 2, 2, 4, 1})));
 }
@@ -181,20 +185,24 @@ SPACE_TEST(MDRange, RefusesWhatItCannotRun) {
   using Policy = sp::MDRangePolicy<Space, sp::Rank<2>>;
   const MarkPoint<Memory<Space>, 2> mark{};
   EXPECT_TRUE(throws<sp::LaunchError>([&] { sp::parallel_for(Policy({0, 7}, {0, 6}), mark); }, {"7", "6"}));
-  EXPECT_TRUE(throws<sp::LaunchError>([&] { sp::parallel_for(Policy({0, 0}, {1LL << 32, 1LL << 32}), mark); }, {"2^63"}));
+  EXPECT_TRUE(
+      throws<sp::LaunchError>([&] { sp::parallel_for(Policy({0, 0}, {1LL << 32, 1LL << 32}), mark); }, {"2^63"}));
 }
 
 template <class Policy>
-constexpr bool has_the_traits =
-    std::is_same_v<typename Policy::execution_space, sp::Serial> && std::is_same_v<typename Policy::index_type, short> &&
-    std::is_same_v<typename Policy::tuning, sp::detail::Tuning<64, 2, 3>>;
+constexpr bool has_the_traits = std::is_same_v<typename Policy::execution_space, sp::Serial> &&
+                                std::is_same_v<typename Policy::index_type, short> &&
+                                std::is_same_v<typename Policy::tuning, sp::detail::Tuning<64, 2, 3>>;
 
 template <class... Traits>
-constexpr bool on_every_policy = has_the_traits<sp::RangePolicy<Traits...>> && has_the_traits<sp::TeamPolicy<Traits...>> &&
-    has_the_traits<sp::MDRangePolicy<sp::Rank<2>, Traits...>> && has_the_traits<sp::MDRangePolicy<Traits..., sp::Rank<2>>>;
+constexpr bool on_every_policy =
+    has_the_traits<sp::RangePolicy<Traits...>> && has_the_traits<sp::TeamPolicy<Traits...>> &&
+    has_the_traits<sp::MDRangePolicy<sp::Rank<2>, Traits...>> &&
+    has_the_traits<sp::MDRangePolicy<Traits..., sp::Rank<2>>>;
 
 template <class A, class B, class C, class D>
-constexpr bool in_any_position = on_every_policy<A, B, C, D> && on_every_policy<B, C, D, A> && on_every_policy<C, D, A, B> &&
+constexpr bool in_any_position =
+    on_every_policy<A, B, C, D> && on_every_policy<B, C, D, A> && on_every_policy<C, D, A, B> &&
     on_every_policy<D, A, B, C> && on_every_policy<D, C, B, A>;
 
 static_assert(in_any_position<sp::Serial, sp::LaunchBounds<64, 2>, sp::StaticBatchSize<3>, sp::IndexType<short>>);

@@ -28,7 +28,9 @@ SPACE_TEST(Reduce, OverwritesTheResultAtAnyLength) {
     EXPECT_EQ(sum_of_indices(sp::RangePolicy<Space>(-5, n - 5)), expected);
     EXPECT_EQ(sum_of_indices(sp::RangePolicy<Space>(-5, n - 5).block_dim(45)), expected);
     EXPECT_EQ(sum_of_indices(sp::RangePolicy<sp::LaunchBounds<128, 2>, Space>(-5, n - 5)), expected);
-    EXPECT_EQ(sum_of_indices(sp::RangePolicy<sp::StaticBatchSize<3>, Space, sp::LaunchBounds<32>, sp::IndexType<int>>(-5, n - 5)), expected);
+    EXPECT_EQ(sum_of_indices(
+                  sp::RangePolicy<sp::StaticBatchSize<3>, Space, sp::LaunchBounds<32>, sp::IndexType<int>>(-5, n - 5)),
+              expected);
   }
 }
 
@@ -47,7 +49,8 @@ SPACE_TEST(Reduce, GivesSeveralResultsToVariablesAndViews) {
   double product = 0;
   const sp::View<int, sp::HostSpace> most("most");
   const auto reduce = [&](int n) {
-    sp::parallel_reduce(sp::RangePolicy<Space>(0, n), FourResults(), count, sp::Prod<double>(product), sp::Min<float, Memory<Space>>(least), sp::Max<int>(most));
+    sp::parallel_reduce(sp::RangePolicy<Space>(0, n), FourResults(), count, sp::Prod<double>(product),
+                        sp::Min<float, Memory<Space>>(least), sp::Max<int>(most));
     sp::fence("results");
     return std::vector<double>{1.0 * value_of(count), product, value_of(least), 1.0 * most()};
   };
@@ -71,7 +74,8 @@ SPACE_TEST(Reduce, LocationsTakeTheEarliestTie) {
   Most::value_type most{};
   for (const int block_dim : {1, 50, 256}) {
     sp::parallel_reduce(sp::RangePolicy<Space>(0, 9000).block_dim(block_dim), FindTies(), Least(least), Most(most));
-    EXPECT_TRUE(least.val == 0 && least.loc == 301 && most.val == 700 && most.loc == 300) << least.loc << ' ' << most.loc;
+    EXPECT_TRUE(least.val == 0 && least.loc == 301 && most.val == 700 && most.loc == 300)
+        << least.loc << ' ' << most.loc;
   }
   sp::parallel_reduce(sp::RangePolicy<Space>(0, 0), FindTies(), Least(least), Most(most));
   EXPECT_TRUE(least.loc == std::numeric_limits<int>::max() && most.val == -HUGE_VALF);
@@ -113,7 +117,8 @@ SPACE_TEST(Reduce, CustomJoinsRunInIndexOrder) {
   for (int i = 0; i < 9001; ++i) expected.then(Affine::step(i));
   const sp::RangePolicy<Space> policy(0, 9001);
   Affine by_reducer{}, by_functor{}, by_scan{};
-  sp::parallel_reduce(policy, SPOROS_LAMBDA(int i, Affine& map) { map.then(Affine::step(i)); }, Composition{&by_reducer});
+  sp::parallel_reduce(
+      policy, SPOROS_LAMBDA(int i, Affine& map) { map.then(Affine::step(i)); }, Composition{&by_reducer});
   sp::parallel_reduce(policy, Compose(), by_functor);
   sp::parallel_scan(policy, Compose(), by_scan);
   EXPECT_TRUE(by_reducer == expected);
@@ -139,7 +144,9 @@ SPACE_TEST(Reduce, AFunctorsInitNeedsNoJoin) {
 }
 
 // Terms of such different sizes that any regrouping changes the sum.
-SPOROS_FUNCTION float term(int i) { return static_cast<float>(i % 13 - 6) * static_cast<float>(1 << i % 19) + 1.F / static_cast<float>(i + 1); }
+SPOROS_FUNCTION float term(int i) {
+  return static_cast<float>(i % 13 - 6) * static_cast<float>(1 << i % 19) + 1.F / static_cast<float>(i + 1);
+}
 
 struct AddTerms {
   SPOROS_FUNCTION void operator()(int i, float& sum) const { sum += term(i); }
@@ -206,7 +213,8 @@ SPACE_TEST(Scan, GivesPrefixesAndTheTotalAtAnyLength) {
     EXPECT_TRUE(scans(sp::RangePolicy<Space>(0, n))) << n;
     EXPECT_TRUE(scans(sp::RangePolicy<Space>(0, n).block_dim(45))) << n;
     EXPECT_TRUE(scans(sp::RangePolicy<Space, sp::LaunchBounds<128, 2>>(0, n))) << n;
-    EXPECT_TRUE(scans(sp::RangePolicy<sp::IndexType<short>, sp::LaunchBounds<32>, sp::StaticBatchSize<3>, Space>(0, n))) << n;
+    EXPECT_TRUE(scans(sp::RangePolicy<sp::IndexType<short>, sp::LaunchBounds<32>, sp::StaticBatchSize<3>, Space>(0, n)))
+        << n;
   }
 }
 
@@ -225,7 +233,8 @@ SPACE_TEST(Scan, RunsFromSeveralHostThreads) {
 #ifdef SPOROS_ENABLE_CUDA
 SPACE_TEST(Reduce, AHostKernelRefusesADeviceResult) {
   const sp::View<int64_t, Space> sum("sum");
-  EXPECT_TRUE(throws<sp::LaunchError>([&] { sp::parallel_reduce(sp::RangePolicy<sp::Serial>(0, 3), AddIndex(), sum); }, {"device memory"}));
+  EXPECT_TRUE(throws<sp::LaunchError>([&] { sp::parallel_reduce(sp::RangePolicy<sp::Serial>(0, 3), AddIndex(), sum); },
+                                      {"device memory"}));
 }
 #endif
 

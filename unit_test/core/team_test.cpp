@@ -20,15 +20,17 @@ SPACE_TEST(Team, NestedRangesRunEachIndexOnce) {
   const sp::View<int**, Space> flat("flat", 5, 70), threads("threads", 5, odd_team<Space>);
   const sp::View<int*, Space> teams("teams", 5);
   using Policy = sp::TeamPolicy<sp::StaticBatchSize<2>, Space, sp::IndexType<int>, sp::LaunchBounds<64, 2>>;
-  sp::parallel_for(Policy(5, odd_team<Space>, 4), SPOROS_LAMBDA(const Member<Space>& team) {
-    const int t = team.league_rank();
-    sp::parallel_for(sp::TeamThreadRange(team, -2, 35), [&](int i) {
-      sp::parallel_for(sp::ThreadVectorRange(team, nested.extent(2)), [&](int j) { sp::atomic_add(&nested(t, i + 2, j), 1); });
-    });
-    sp::parallel_for(sp::TeamVectorRange(team, 70), [&](int i) { sp::atomic_add(&flat(t, i), 1); });
-    sp::single(sp::PerThread(team), [&] { sp::atomic_add(&threads(t, team.team_rank()), team.team_size()); });
-    sp::single(sp::PerTeam(team), [&] { sp::atomic_add(&teams(t), team.league_size()); });
-  });
+  sp::parallel_for(
+      Policy(5, odd_team<Space>, 4), SPOROS_LAMBDA(const Member<Space>& team) {
+        const int t = team.league_rank();
+        sp::parallel_for(sp::TeamThreadRange(team, -2, 35), [&](int i) {
+          sp::parallel_for(sp::ThreadVectorRange(team, nested.extent(2)),
+                           [&](int j) { sp::atomic_add(&nested(t, i + 2, j), 1); });
+        });
+        sp::parallel_for(sp::TeamVectorRange(team, 70), [&](int i) { sp::atomic_add(&flat(t, i), 1); });
+        sp::single(sp::PerThread(team), [&] { sp::atomic_add(&threads(t, team.team_rank()), team.team_size()); });
+        sp::single(sp::PerTeam(team), [&] { sp::atomic_add(&teams(t), team.league_size()); });
+      });
   EXPECT_TRUE(all_equal(nested, 1));
   EXPECT_TRUE(all_equal(flat, 1));
   EXPECT_TRUE(all_equal(threads, odd_team<Space>));
@@ -39,20 +41,26 @@ SPACE_TEST(Team, EveryThreadGetsNestedResults) {
   const sp::View<int*, Space> wrong("wrong", 5);
   const auto kernel = SPOROS_LAMBDA(const Member<Space>& team) {
     int sum = -1;
-    sp::parallel_reduce(sp::TeamThreadRange(team, 50), [&](int i, int& outer) {
-      int row = -1;
-      sp::parallel_reduce(sp::ThreadVectorRange(team, i), [&](int, int& inner) { ++inner; }, row);
-      outer += row;
-    }, sum);
+    sp::parallel_reduce(
+        sp::TeamThreadRange(team, 50),
+        [&](int i, int& outer) {
+          int row = -1;
+          sp::parallel_reduce(sp::ThreadVectorRange(team, i), [&](int, int& inner) { ++inner; }, row);
+          outer += row;
+        },
+        sum);
     if (sum != 49 * 50 / 2) sp::atomic_add(&wrong(0), 1);
 
     using Least = sp::MinLoc<int, int>;
     Least::value_type least;
     int most = 0;
-    sp::parallel_reduce(sp::TeamVectorRange(team, 3, 200), [&](int i, Least::value_type& low, int& high) {
-      if (i % 17 < low.val) low = {i % 17, i};
-      if (i > high) high = i;
-    }, Least(least), sp::Max<int>(most));
+    sp::parallel_reduce(
+        sp::TeamVectorRange(team, 3, 200),
+        [&](int i, Least::value_type& low, int& high) {
+          if (i % 17 < low.val) low = {i % 17, i};
+          if (i > high) high = i;
+        },
+        Least(least), sp::Max<int>(most));
     if (least.loc != 17 || most != 199) sp::atomic_add(&wrong(1), 1);
 
     const auto prefix = [&](int i, int& before, bool is_final) {
@@ -79,23 +87,28 @@ SPACE_TEST(Team, ScratchIsSharedOrPrivateAtBothLevels) {
   constexpr int count = 45;
   for (const int level : {0, 1}) {
     const size_t bytes = Scratch<Space, char>::shmem_size(3) + Scratch<Space, double>::shmem_size(count);
-    const auto policy = sp::TeamPolicy<Space>(40, odd_team<Space>).set_scratch_size(level, sp::PerTeam(bytes), sp::PerThread(2 * sizeof(int)));
+    const auto policy = sp::TeamPolicy<Space>(40, odd_team<Space>)
+                            .set_scratch_size(level, sp::PerTeam(bytes), sp::PerThread(2 * sizeof(int)));
     int right = 0;
-    sp::parallel_reduce(policy, SPOROS_LAMBDA(const Member<Space>& team, int& matches) {
-      const Scratch<Space, char> odd(team.team_scratch(level), 3);
-      const Scratch<Space, double> shared(team.team_scratch(level), count);
-      auto* first = static_cast<int*>(team.thread_scratch(level).get_shmem(sizeof(int)));
-      auto* second = static_cast<int*>(team.thread_scratch(level).get_shmem(sizeof(int)));
-      *first = team.team_rank();
-      *second = -1;
-      sp::parallel_for(sp::TeamThreadRange(team, count), [&](int i) { shared(i) = team.league_rank() + i; });
-      sp::parallel_for(sp::TeamThreadRange(team, 3), [&](int i) { odd(i) = 'x'; });
-      team.team_barrier();
-      const bool intact = *first == team.team_rank() && reinterpret_cast<std::uintptr_t>(shared.data()) % sizeof(double) == 0;
-      sp::parallel_for(sp::TeamThreadRange(team, count), [&](int i) {
-        if (intact && shared(count - 1 - i) == team.league_rank() + count - 1 - i) ++matches;
-      });
-    }, right);
+    sp::parallel_reduce(
+        policy,
+        SPOROS_LAMBDA(const Member<Space>& team, int& matches) {
+          const Scratch<Space, char> odd(team.team_scratch(level), 3);
+          const Scratch<Space, double> shared(team.team_scratch(level), count);
+          auto* first = static_cast<int*>(team.thread_scratch(level).get_shmem(sizeof(int)));
+          auto* second = static_cast<int*>(team.thread_scratch(level).get_shmem(sizeof(int)));
+          *first = team.team_rank();
+          *second = -1;
+          sp::parallel_for(sp::TeamThreadRange(team, count), [&](int i) { shared(i) = team.league_rank() + i; });
+          sp::parallel_for(sp::TeamThreadRange(team, 3), [&](int i) { odd(i) = 'x'; });
+          team.team_barrier();
+          const bool intact =
+              *first == team.team_rank() && reinterpret_cast<std::uintptr_t>(shared.data()) % sizeof(double) == 0;
+          sp::parallel_for(sp::TeamThreadRange(team, count), [&](int i) {
+            if (intact && shared(count - 1 - i) == team.league_rank() + count - 1 - i) ++matches;
+          });
+        },
+        right);
     EXPECT_EQ(right, 40 * count) << "level " << level;
   }
 }
@@ -144,7 +157,8 @@ SPACE_TEST(Team, RefusesWhatItCannotRun) {
   EXPECT_TRUE(refuses(Policy(1, 1, 3), {"is 3", "power of two"}));
   EXPECT_TRUE(refuses(Policy(1, 64, 4), {"64", "128"}));
   EXPECT_TRUE(refuses(Policy(1, sp::AUTO).block_dim(256), {"256", "128"}));
-  EXPECT_TRUE(refuses(Policy(1, 1).set_scratch_size(0, sp::PerTeam(1 << 25)), {"33554432", on_host ? "16777216" : "the device has"}));
+  EXPECT_TRUE(refuses(Policy(1, 1).set_scratch_size(0, sp::PerTeam(1 << 25)),
+                      {"33554432", on_host ? "16777216" : "the device has"}));
   EXPECT_TRUE(refuses(Policy(1, 1).set_scratch_size(1, sp::PerTeam(1LL << 40)), {"1099511627776"}));
   EXPECT_TRUE(refuses(Policy(1, 1).set_scratch_size(1, sp::PerThread(SIZE_MAX)), {"18446744073709551615"}));
   EXPECT_TRUE(throws<sp::LaunchError>([] { Policy(1, 1).set_scratch_size(2, sp::PerTeam(8)); }, {"level is 2"}));

@@ -13,16 +13,17 @@ SPACE_TEST(View, StartsValueInitialised) {
   EXPECT_TRUE(all_equal(zeros, 0.0));
   EXPECT_EQ(zeros.label(), "zeros");
   const auto colours = to_vector(sp::View<Rgb*, Space>(std::string("colours"), 3001));
-  EXPECT_TRUE(std::all_of(colours.begin(), colours.end(), [](Rgb c) { return c.red == 1 && c.green == 2 && c.blue == 3; }));
+  EXPECT_TRUE(
+      std::all_of(colours.begin(), colours.end(), [](Rgb c) { return c.red == 1 && c.green == 2 && c.blue == 3; }));
 }
 
 SPACE_TEST(View, LayoutsPlaceTheElements) {
   const sp::View<int**, sp::LayoutRight, Space> right("right", 2, 3);
   const sp::View<int* [3], sp::LayoutLeft, Space> left("left", 2);
   const sp::View<int[2][3], Space, sp::LayoutRight> fixed("fixed");
-  sp::parallel_for(sp::RangePolicy<Space>(0, 6), SPOROS_LAMBDA(int n) {
-    right(n / 3, n % 3) = left(n / 3, n % 3) = fixed(n / 3, n % 3) = n;
-  });
+  sp::parallel_for(
+      sp::RangePolicy<Space>(0, 6),
+      SPOROS_LAMBDA(int n) { right(n / 3, n % 3) = left(n / 3, n % 3) = fixed(n / 3, n % 3) = n; });
   EXPECT_EQ(in_memory(right), iota(6));
   EXPECT_EQ(in_memory(fixed), iota(6));
   EXPECT_EQ(in_memory(left), (Ints{0, 3, 1, 4, 2, 5}));
@@ -52,11 +53,12 @@ SPACE_TEST(View, RefusesBadExtents) {
 
 SPACE_TEST(View, SubviewsWorkInKernels) {
   const sp::View<int**, sp::LayoutRight, Space> matrix("matrix", 3, 4);
-  sp::parallel_for(sp::RangePolicy<Space>(0, 3), SPOROS_LAMBDA(int i) {
-    const auto middle = sp::subview(matrix, i, std::make_pair(1, 3));
-    for (int j = 0; j < middle.extent_int(0); ++j) middle[j] = 10 * i + j + 1;
-    sp::subview(matrix, sp::ALL, 3)(i) = -1;
-  });
+  sp::parallel_for(
+      sp::RangePolicy<Space>(0, 3), SPOROS_LAMBDA(int i) {
+        const auto middle = sp::subview(matrix, i, std::make_pair(1, 3));
+        for (int j = 0; j < middle.extent_int(0); ++j) middle[j] = 10 * i + j + 1;
+        sp::subview(matrix, sp::ALL, 3)(i) = -1;
+      });
   EXPECT_EQ(in_memory(matrix), (Ints{0, 1, 2, -1, 0, 11, 12, -1, 0, 21, 22, -1}));
 }
 
@@ -66,8 +68,10 @@ using Host = sp::View<Data, Properties..., sp::HostSpace>;
 TEST(HostView, DescribesItsShape) {
   const Host<float** [4][5]> view("view", 2, 3);
   static_assert(view.rank() == 4 && decltype(view)::rank == 4);
-  EXPECT_EQ((Ints{view.extent_int(0), view.extent_int(1), view.extent_int(2), view.extent_int(3), view.extent_int(4)}), (Ints{2, 3, 4, 5, 1}));
-  EXPECT_EQ((std::vector{view.stride(0), view.stride(1), view.stride(2), view.stride(3)}), (std::vector<size_t>{60, 20, 5, 1}));
+  EXPECT_EQ((Ints{view.extent_int(0), view.extent_int(1), view.extent_int(2), view.extent_int(3), view.extent_int(4)}),
+            (Ints{2, 3, 4, 5, 1}));
+  EXPECT_EQ((std::vector{view.stride(0), view.stride(1), view.stride(2), view.stride(3)}),
+            (std::vector<size_t>{60, 20, 5, 1}));
   EXPECT_TRUE(view.size() == 120 && view.span() == 120 && view.span_is_contiguous());
 }
 
@@ -139,7 +143,8 @@ TEST(DebugChecks, CatchAnIndexOutOfBounds) {
   const Host<int**> view("view", 2, 3);
   EXPECT_TRUE(throws<sp::Error>([&] { view(0, 3) = 1; }, {"out of bounds"}));
   EXPECT_TRUE(throws<sp::Error>([&] { view(-1, 0) = 1; }, {"out of bounds"}));
-  EXPECT_TRUE(throws<sp::Error>([&] { sp::parallel_for(sp::RangePolicy<sp::Serial>(0, 3), [=](int i) { view(i, 0) = 1; }); }, {"out of bounds"}));
+  EXPECT_TRUE(throws<sp::Error>(
+      [&] { sp::parallel_for(sp::RangePolicy<sp::Serial>(0, 3), [=](int i) { view(i, 0) = 1; }); }, {"out of bounds"}));
 }
 #endif
 

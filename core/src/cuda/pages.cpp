@@ -98,15 +98,28 @@ size_t commit_pages(AddressRange range, size_t committed, size_t bytes) {
   return committed + added;
 }
 
-void release_pages(AddressRange range) noexcept {
+// Only whole mappings can go.
+size_t decommit_pages(AddressRange range, size_t bytes) noexcept {
   cudaDeviceSynchronize();  // Unlike cudaFree, unmapping need not wait for the kernels that use the memory.
   Driver& cu = driver();
   const std::lock_guard lock(cu.mutex);
-  const auto first = cu.mappings.lower_bound(address_of(range.start));
-  const auto last = cu.mappings.lower_bound(address_of(range.start) + range.bytes);
-  for (auto mapping = first; mapping != last; ++mapping) cu.unmap(mapping->first, mapping->second);
-  cu.mappings.erase(first, last);
-  cu.free(address_of(range.start), range.bytes);
+  const CUdeviceptr start = address_of(range.start);
+  size_t kept = 0;
+  for (auto mapping = cu.mappings.lower_bound(start);
+       mapping != cu.mappings.end() && mapping->first < start + range.bytes;) {
+    if (kept < bytes) {
+      kept += mapping++->second;
+    } else {
+      cu.unmap(mapping->first, mapping->second);
+      mapping = cu.mappings.erase(mapping);
+    }
+  }
+  return kept;
+}
+
+void release_pages(AddressRange range) noexcept {
+  decommit_pages(range, 0);
+  driver().free(address_of(range.start), range.bytes);
 }
 
 }  // namespace sporos::detail::cuda

@@ -58,6 +58,10 @@ class CudaRuntime final : public Runtime {
     return total;
   }
 
+  size_t decommit(AddressRange range, size_t /*committed*/, size_t bytes) noexcept override {
+    return cuda::decommit_pages(range, bytes);
+  }
+
   void release(AddressRange range, size_t /*committed*/) noexcept override { cuda::release_pages(range); }
 
   // A copy from pageable host memory has read its source by the time it returns.

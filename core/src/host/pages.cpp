@@ -94,6 +94,19 @@ size_t commit_pages(AddressRange range, size_t committed, size_t bytes) {
   return total;
 }
 
+size_t decommit_pages(AddressRange range, size_t committed, size_t bytes) noexcept {
+  const size_t kept = round_up(bytes, page_size());
+  char* start = range.start + kept;
+  const size_t dropped = committed - kept;
+  if (dropped == 0) return committed;
+  if (range.is_mapped ? mmap(start, dropped, PROT_NONE, anonymous | MAP_FIXED, -1, 0) == MAP_FAILED
+                      : munmap(start, dropped) != 0) {
+    return committed;
+  }
+  return_memory(dropped);
+  return kept;
+}
+
 void release_pages(AddressRange range, size_t committed) noexcept {
   return_memory(committed);
   if (range.is_mapped) {

@@ -59,6 +59,9 @@ class HostRuntime final : public Runtime {
   size_t commit(AnySpace /*space*/, AddressRange range, size_t committed, size_t bytes) override {
     return host::commit_pages(range, committed, bytes);
   }
+  size_t decommit(AddressRange range, size_t committed, size_t bytes) noexcept override {
+    return host::decommit_pages(range, committed, bytes);
+  }
   void release(AddressRange range, size_t committed) noexcept override { host::release_pages(range, committed); }
 
   void copy(AnySpace space, void* to, const void* from, size_t bytes) override {

@@ -23,7 +23,7 @@ struct NestedRange {
   SPOROS_INLINE void run(const Visit& visit) const {
     const int rank = member.rank_in(Among);
     const int size = member.size_of(Among);
-    if (size == 1) {
+    if (HostExecutionSpace<Space> && size == 1) {
       for (Index i = begin; i < end; ++i) visit(0, i);
       return;
     }

@@ -53,11 +53,16 @@ class Arena {
 
   // Returns false, and changes nothing, when the memory is not available.
   [[nodiscard]] bool grow_to(size_t bytes);
+  // Some of the bytes beyond may stay, with their contents.
+  void shrink_to(size_t bytes);
 
   char* data() const { return range_.start; }
   size_t bytes() const { return committed_; }
 
  private:
+  // Returns whether that is a change.
+  bool set_committed(size_t bytes);
+
   AnySpace space_;
   std::string label_;
   AddressRange range_;

@@ -1,0 +1,127 @@
+// The loops that the active policies lower to. They run over a snapshot, so activation cannot change them.
+#pragma once
+
+#include <sporos/containers/stencil.hpp>
+#include <sporos/core/detail/loops.hpp>
+#include <sporos/core/detail/pack.hpp>
+#include <sporos/core/detail/signature.hpp>
+
+namespace sporos::detail {
+
+// The active children of one level that overlap a window, as boxes.
+template <class Tree, int L>
+struct ChildLoop : GroupShape {
+  using Arguments = Types<Box<Tree::rank>>;
+  static constexpr int group_width = 1;
+  static constexpr int unit_items = 1;
+  static constexpr int lanes = 1;
+  static constexpr size_t scratch_bytes = 0;
+
+  const ListEntry* entries;
+  int64_t count;
+  Box<Tree::rank> window;
+
+  template <class Group, class Visit>
+  SPOROS_INLINE void unit(const Group& /*group*/, int64_t n, const Visit& visit) const {
+    const auto origin = to_rank<Tree::rank>(entries[n].origin);
+    const Box<Tree::rank> box{origin, origin + Level<Tree, L>::Span::extents()};
+    if (!intersection(box, window).empty()) visit(0, box);
+  }
+};
+
+enum class CellsAs : std::uint8_t {
+  cells,
+  boxes,
+  // The functor gets a bool first. It is false for inactive cells that only fill up a vector.
+  padded_cells
+};
+
+// The active cells in a window, a brick at a time, with a Stencil of each source.
+template <class Tree, CellsAs As, class... Stencils>
+struct CellLoop : GroupShape {
+  using Point = Coord<Tree::rank>;
+  using Brick = BrickOf<Tree>;
+  using Arguments = std::conditional_t<
+      As == CellsAs::boxes, Types<Box<Tree::rank>>,
+      std::conditional_t<As == CellsAs::cells, Types<Cell<Tree>, Stencils...>, Types<bool, Cell<Tree>, Stencils...>>>;
+  struct Scratch {
+    uint64_t mask[Brick::words()];
+    Pack<typename Stencils::Tile...> tiles;
+  };
+  static constexpr int group_width = Brick::volume();
+  static constexpr int unit_items = Brick::volume();
+  static constexpr int lanes = Brick::run();
+  static constexpr size_t scratch_bytes = sizeof(Scratch);
+
+  const ListEntry* bricks;
+  const uint64_t* masks;
+  int64_t count;
+  // Inside the domain. The snapshot's masks are already cut to that.
+  Box<Tree::rank> window;
+  bool is_restricted;
+  Topology<Tree> tree;
+  Pack<const typename Stencils::value_type*...> sources;
+
+  template <class Group, class Visit>
+  SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
+    unit(group, n, visit, std::index_sequence_for<Stencils...>{});
+  }
+
+ private:
+  template <class Group, class Visit, size_t... I>
+  SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit,
+                          std::index_sequence<I...> /*sources*/) const {
+    auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
+    const Point origin = to_rank<Tree::rank>(bricks[n].origin);
+    const Box<Tree::rank> box{origin, origin + Brick::extents()};
+    const uint64_t* mask = masks + n * Brick::words();
+    if (is_restricted && !window.encloses(box)) {
+      if (intersection(box, window).empty()) return;
+      group.for_each(Brick::words(), [&](int w) { scratch.mask[w] = mask[w] & window_word(origin, window, w); });
+      group.barrier();
+      mask = scratch.mask;
+    }
+    if constexpr (sizeof...(I) > 0) {
+      if (is_empty(mask)) return;
+      (item<I>(scratch.tiles).load(group, tree, item<I>(sources), origin), ...);
+      group.barrier();
+    }
+
+    const int64_t first = int64_t{bricks[n].node} * Brick::volume();
+    const Stamp stamp = Stamp::of(tree.number);
+    const auto visit_cell = [&](int run, int lane, auto... is_active) SPOROS_ALWAYS_INLINE {
+      Point place = Brick::point(run * lanes);
+      place[row_axis] += lane;
+      if constexpr (As == CellsAs::boxes) {
+        visit(lane, Box<Tree::rank>{origin + place, origin + place + Point::all(1)});
+      } else {
+        visit(lane, is_active..., Cell<Tree>(first + int64_t{run} * lanes + lane, origin + place, stamp),
+              Stencils(item<I>(scratch.tiles), tree, origin, place)...);
+      }
+    };
+    if constexpr (As != CellsAs::padded_cells) {
+      group.template for_each_set<Brick::volume(), lanes>(mask, visit_cell);
+    } else if (window.encloses(box)) {
+      group.template for_each_padded<Brick::volume(), lanes>(mask, visit_cell);
+    } else {  // The functor may index other data by coordinate, so it must not see cells outside the window.
+      group.for_each(Brick::volume(), [&](int bit) SPOROS_ALWAYS_INLINE {
+        if ((mask[bit / 64] >> bit % 64 & 1) != 0) visit_cell(bit / lanes, bit % lanes, true);
+      });
+    }
+  }
+
+  static constexpr int row_axis = Brick::row_axis();
+
+  SPOROS_INLINE static bool is_empty(const uint64_t* mask) {
+    uint64_t any = 0;
+    for (int w = 0; w < Brick::words(); ++w) any |= mask[w];
+    return any == 0;
+  }
+
+  [[gnu::noinline]] SPOROS_FUNCTION static uint64_t window_word(Point origin, Box<Tree::rank> box, int w) {
+    const LevelShape leaf{LevelKind::dense, Brick::column_major, Tree::rank, to_rank<4>(Brick::extents(), 1)};
+    return leaf.overlap_word(to_rank<4>(origin), to_rank<4>(box), w);
+  }
+};
+
+}  // namespace sporos::detail

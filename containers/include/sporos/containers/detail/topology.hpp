@@ -1,0 +1,146 @@
+// Reading a tree: from a coordinate to a brick, and to a cell.
+//
+// Node 0 of each allocated level is empty, and its children are node 0 too. A lookup therefore runs straight through
+// missing nodes, with no branch, and ends in values that hold the background.
+#pragma once
+
+#include <sporos/containers/cell.hpp>
+#include <sporos/containers/detail/storage.hpp>
+#include <sporos/containers/tree.hpp>
+
+namespace sporos::detail {
+
+template <class Tree>
+struct Topology {
+  static constexpr int rank = Tree::rank;
+  static constexpr int leaf = Tree::shape.leaf();
+  static constexpr int block_level = Tree::shape.block_level();
+  static constexpr int gate_level = Tree::shape.gate_level();
+  static constexpr bool is_flat = Tree::shape.is_flat();
+  static constexpr bool has_leaf_masks = gate_level == leaf;
+  static constexpr int64_t bricks_per_block = Tree::shape.bricks_per_block();
+  using Point = Coord<rank>;
+  using Brick = BrickOf<Tree>;
+
+  Box<rank> domain;
+  Point root_first;
+  Point root_extents;
+  uint64_t* masks[leaf + 1] = {};
+  uint32_t* children[leaf] = {};
+  HashTable hash;
+  const uint64_t* number = nullptr;
+
+  Topology() = default;
+  explicit Topology(const GridArrays& arrays)
+      : domain(to_rank<rank>(arrays.domain)),
+        root_first(to_rank<rank>(arrays.root_first)),
+        root_extents(to_rank<rank>(arrays.root_extents)),
+        hash(arrays.hash),
+        number(&arrays.status->number) {
+    for (int level = 0; level <= leaf; ++level) masks[level] = arrays.masks[level];
+    for (int level = 0; level < leaf; ++level) children[level] = arrays.children[level];
+  }
+
+  // Where the value at any coordinate is, or a place that holds the background.
+  SPOROS_INLINE int64_t value_index(const Point& c) const { return cell_index(descend<0, leaf, false>(0, c), c); }
+
+  // The brick that holds the coordinate. Below a Dense leaf it is 0 unless active; otherwise its mask tells.
+  template <int From = 0>
+  SPOROS_INLINE uint32_t find_brick(const Point& c, uint32_t node = 0) const {
+    const uint32_t brick = descend<From, leaf, true>(node, c);
+    return has_leaf_masks || brick >= bricks_per_block ? brick : 0;
+  }
+
+  // For a brick from find_brick.
+  SPOROS_INLINE bool is_active_in(uint32_t brick, const Point& c) const {
+    if constexpr (has_leaf_masks) {
+      return is_set<leaf>(brick, child_index<leaf>(c));
+    } else {
+      return brick != 0 && domain.contains(c);
+    }
+  }
+
+  SPOROS_INLINE Cell<Tree> find_in(uint32_t brick, const Point& c) const {
+    return {is_active_in(brick, c) ? cell_index(brick, c) : Cell<Tree>::sink, c, Stamp::of(number)};
+  }
+
+  SPOROS_INLINE static int64_t cell_index(uint32_t brick, const Point& c) {
+    return slot<leaf>(brick, child_index<leaf>(c));
+  }
+
+  // From a node of level From to the node of level To that holds the coordinate.
+  template <int From, int To, bool Gated>
+  SPOROS_INLINE uint32_t descend(uint32_t node, const Point& c) const {
+    if constexpr (From == To) {
+      return node;
+    } else if constexpr (Level<Tree, From>::kind == LevelKind::hash) {
+      return descend<From + 1, To, Gated>(hash.find(root_key(c)), c);
+    } else {
+      if (From == 0 && !in_root(c)) return 0;
+      const uint32_t index = child_index<From>(c);
+      if constexpr (Gated && From == gate_level && Level<Tree, From>::kind == LevelKind::bitmasked) {
+        if (!is_set<From>(node, index)) return 0;
+      }
+      return descend<From + 1, To, Gated>(child<From>(node, index), c);
+    }
+  }
+
+  SPOROS_INLINE static Coord<4> root_key(const Point& c) { return to_rank<4>(Level<Tree, 0>::Span::quotient(c)); }
+
+  template <int L>
+  SPOROS_INLINE uint32_t child_index(const Point& c) const
+    requires(L == 0)
+  {
+    uint32_t index = 0;
+    static_for<rank>([&](int n) SPOROS_ALWAYS_INLINE {
+      const int axis = Level<Tree, 0>::Children::nth_fastest(rank - 1 - n);
+      index = index * static_cast<uint32_t>(root_extents[axis]) + root_place(c, axis);
+    });
+    return index;
+  }
+
+  template <int L>
+  SPOROS_INLINE static uint32_t child_index(const Point& c)
+    requires(L > 0)
+  {
+    using Children = typename Level<Tree, L>::Children;
+    return static_cast<uint32_t>(Children::index(Children::remainder(Level<Tree, L>::Span::quotient(c))));
+  }
+
+  template <int L>
+  SPOROS_INLINE static int64_t slot(uint32_t node, uint32_t index) {
+    return L == 0 ? index : int64_t{node} * Level<Tree, L>::Children::volume() + index;
+  }
+
+  template <int L>
+  SPOROS_INLINE uint64_t* mask_word(uint32_t node, uint32_t index) const {
+    return masks[L] + (L == 0 ? 0 : int64_t{node} * Level<Tree, L>::Children::words()) + index / 64;
+  }
+
+  template <int L>
+  SPOROS_INLINE bool is_set(uint32_t node, uint32_t index) const {
+    return (load_published(mask_word<L>(node, index)) >> index % 64 & 1) != 0;
+  }
+
+  template <int L>
+  SPOROS_INLINE uint32_t child(uint32_t node, uint32_t index) const {
+    if constexpr (Level<Tree, L>::kind == LevelKind::pointer) {
+      return load_published(children[L] + slot<L>(node, index));
+    } else {
+      // A flat tree has no allocated level to give it an empty node, so its root skips number 0.
+      return static_cast<uint32_t>(slot<L>(node, index)) + (L == 0 && is_flat ? 1 : 0);
+    }
+  }
+
+ private:
+  SPOROS_INLINE uint32_t root_place(const Point& c, int axis) const {
+    return static_cast<uint32_t>(Level<Tree, 0>::Span::quotient(c)[axis]) - static_cast<uint32_t>(root_first[axis]);
+  }
+
+  SPOROS_INLINE bool in_root(const Point& c) const {
+    return Point::on_every_axis(
+        [&](int axis) SPOROS_ALWAYS_INLINE { return root_place(c, axis) < static_cast<uint32_t>(root_extents[axis]); });
+  }
+};
+
+}  // namespace sporos::detail

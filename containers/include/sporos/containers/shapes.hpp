@@ -1,0 +1,47 @@
+// Sets of offsets around a cell, for stencils and for particles' footprints. They work in any rank.
+#pragma once
+
+#include <sporos/containers/coord.hpp>
+
+namespace sporos {
+
+// The offsets from Lo to Hi, both included, on every axis. Window<0, 1> is the corners of a cell.
+template <int Lo, int Hi>
+struct Window {
+  static_assert(Lo <= 0 && Hi >= 0,
+                "a shape holds its centre: write Window<Lo, Hi> with Lo <= 0 <= Hi, or a radius >= 0");
+  static constexpr int lo = Lo;
+  static constexpr int hi = Hi;
+
+  // Whether the shape extends in this direction, given as an offset of any length.
+  template <int R>
+  SPOROS_INLINE static constexpr bool has_direction(const Coord<R>& /*offset*/) {
+    return true;
+  }
+};
+
+// The offsets up to Radius on every axis: 27 for Cube<1> in 3-D.
+template <int Radius>
+struct Cube : Window<-Radius, Radius> {};
+
+// The offsets up to Radius along one axis at a time: 7 for Star<1> in 3-D.
+template <int Radius>
+struct Star : Window<-Radius, Radius> {
+  template <int R>
+  SPOROS_INLINE static constexpr bool has_direction(const Coord<R>& offset) {
+    int moved = 0;
+    for (int axis = 0; axis < R; ++axis) moved += offset[axis] != 0 ? 1 : 0;
+    return moved <= 1;
+  }
+};
+
+namespace detail {
+
+template <class Shape, int R>
+SPOROS_INLINE constexpr bool in_shape(const Coord<R>& offset) {
+  return Box<R>{Coord<R>::all(Shape::lo), Coord<R>::all(Shape::hi + 1)}.contains(offset) &&
+         Shape::has_direction(offset);
+}
+
+}  // namespace detail
+}  // namespace sporos

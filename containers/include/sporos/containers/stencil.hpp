@@ -1,0 +1,83 @@
+// A view's values around one cell.
+#pragma once
+
+#include <sporos/containers/detail/halo.hpp>
+#include <sporos/containers/sparse_view.hpp>
+
+namespace sporos {
+
+template <class View, class Shape>
+class Stencil {
+  using Tree = typename View::grid_type::tree_type;
+  using Point = Coord<Tree::rank>;
+  using Brick = detail::BrickOf<Tree>;
+  using Geometry = detail::Halo<Brick, Shape>;
+
+ public:
+  using value_type = typename View::value_type;
+  using Tile = detail::StagedTile<value_type, Tree, Shape>;
+
+  // `place` is counted from `origin`, the first cell of the tile's brick.
+  SPOROS_INLINE Stencil(const Tile& tile, const detail::Topology<Tree>& tree, const Point& origin, const Point& place)
+      : centre_(tile.values + Geometry::tile_index(place)),
+        bricks_(tile.bricks),
+        tree_(&tree),
+        origin_(origin),
+        place_(place) {}
+
+  // The value at an offset in the shape: the background where that cell is inactive.
+  SPOROS_INLINE const value_type& operator()(const Point& offset) const {
+    check(offset);
+    return centre_[Geometry::Tile::index(offset)];
+  }
+
+  SPOROS_INLINE bool active(const Point& offset) const {
+    check(offset);
+    const Point tap = place_ + offset;
+    return tree_->is_active_in(bricks_[Geometry::neighbour(Brick::quotient(tap))], origin_ + tap);
+  }
+
+  template <class... I>
+    requires detail::CoordParts<Tree::rank, I...>
+  SPOROS_INLINE const value_type& operator()(I... offset) const {
+    return (*this)(Point(offset...));
+  }
+  template <class... I>
+    requires detail::CoordParts<Tree::rank, I...>
+  SPOROS_INLINE bool active(I... offset) const {
+    return active(Point(offset...));
+  }
+
+  // Of the cell at offset 0.
+  SPOROS_INLINE Point coord() const { return origin_ + place_; }
+
+ private:
+  SPOROS_INLINE static void check(const Point& offset) {
+    if constexpr (detail::debug_checks)
+      detail::require(detail::in_shape<Shape>(offset), "a Stencil's tap is outside its shape");
+  }
+
+  const value_type* centre_;
+  const uint32_t* bricks_;
+  const detail::Topology<Tree>* tree_;
+  Point origin_;
+  Point place_;
+};
+
+namespace detail {
+
+template <class View, class Shape>
+struct StencilSource {
+  using Stencil = sporos::Stencil<View, Shape>;
+  View view;
+};
+
+}  // namespace detail
+
+// For ActivePolicy::with.
+template <class Shape, class T, class Grid>
+detail::StencilSource<SparseView<T, Grid>, Shape> stencil(const SparseView<T, Grid>& view) {
+  return {view};
+}
+
+}  // namespace sporos

@@ -1,0 +1,90 @@
+// The owner of a grid: it keeps the nodes, the lists and the fields in step with what kernels have done.
+#pragma once
+
+#include "removal.hpp"
+
+#include <vector>
+
+namespace sporos::detail {
+
+class Grid;
+
+// Something that a grid has in each cell.
+class Field {
+ public:
+  Field(const Field&) = delete;
+  Field& operator=(const Field&) = delete;
+
+  // Returns the cells to their empty state.
+  virtual void reset(const Removal& removal) = 0;
+  // The grid has been cleared, and the cells with it.
+  virtual void cleared() {}
+  // Between kernels.
+  virtual void settle() { cells.reset_sink(); }
+  // Beyond the cells, which the grid counts.
+  virtual size_t extra_bytes() const { return 0; }
+
+ protected:
+  Field(const Shared<GridStorage>& grid, std::string_view label, const void* empty_item, size_t item_bytes);
+  ~Field();
+
+  Grid& owner() const;
+  Pool& block_pool() const;
+
+  const Shared<GridStorage> shared_grid;
+  const std::string name;
+  Column cells;
+};
+
+class Grid final : public GridStorage {
+ public:
+  Grid(AnySpace space, std::string_view label, const TreeShape& shape, const Box<4>* domain);
+  ~Grid() override;
+
+  const std::string& label() const override { return nodes_.label; }
+  AnySpace space() const override { return nodes_.space; }
+  const GridArrays& arrays() const override { return nodes_.arrays; }
+
+  void sync() override;
+  void refresh() override;
+  bool grow_for_retry() override;
+
+  const Snapshot& snapshot() override;
+  int64_t list_generations() const override { return generations_; }
+  uint64_t number() const override { return number_; }
+
+  int64_t block_count() override;
+  int64_t brick_bound() override;
+  Box<4> bounding_box() override;
+  size_t memory_bytes() override;
+
+  void reserve(int64_t blocks) override;
+  void limit_blocks(int64_t blocks) override;
+  void clear() override;
+  void shrink_to_fit() override;
+
+  Selection select(int level) override;
+  void remove(const Selection& selection) override;
+
+ private:
+  friend class Field;
+
+  std::exception_ptr describe(const Fault& fault, const std::string& where) const override;
+
+  // Waits for the kernels, takes in what they did, and returns their fault.
+  Fault catch_up();
+  // Cells have been removed or moved.
+  void renumber();
+
+  Nodes nodes_;
+  Lists lists_;
+  std::vector<Field*> fields_;
+  Buffer selection_;
+  Buffer flags_;
+  bool lists_are_current_ = false;
+  int64_t generations_ = 0;
+  int64_t changes_ = 0;
+  uint64_t number_ = 0;
+};
+
+}  // namespace sporos::detail

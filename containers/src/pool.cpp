@@ -1,0 +1,174 @@
+#include "pool.hpp"
+
+#include <sporos/core/detail/math.hpp>
+#include <sporos/core/error.hpp>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+namespace sporos::detail {
+namespace {
+
+std::vector<char> bytes_of(const void* item, size_t size) {
+  std::vector<char> bytes(size);
+  if (item != nullptr) std::memcpy(bytes.data(), item, size);
+  return bytes;
+}
+
+// Room for the sink that keeps the items aligned. Each array starts on other cache lines than the last, so that the
+// same cell of several views does not fall in one set of the cache.
+size_t front_for(size_t item_bytes, size_t position) {
+  const size_t alignment = std::max<size_t>(64, size_t{1} << std::countr_zero(item_bytes));
+  return round_up(item_bytes + position % 16 * 5 * 64, alignment);
+}
+
+}  // namespace
+
+bool grow_in_kernel(Pool& pool, int64_t items) { return pool.grow_in_kernel(items); }
+
+Pool::Pool(AnySpace space, SupplyCounts* counts, int64_t max_nodes, size_t node_bytes)
+    : space_(space),
+      counts_(counts),
+      max_nodes_(max_nodes),
+      limit_(max_nodes),
+      headroom_(static_cast<int64_t>(std::clamp<size_t>((size_t{16} << 20) / node_bytes, 2, size_t{1} << 18))) {
+  if (counts == nullptr) committed_ = used_ = highest_ = max_nodes;
+}
+
+size_t Pool::bytes() const {
+  size_t total = 0;
+  for (const Column* column : columns_) total += column->arena_.bytes();
+  return total;
+}
+
+size_t Pool::bytes_per_node() const {
+  size_t total = 0;
+  for (const Column* column : columns_) total += column->node_bytes();
+  return total;
+}
+
+void Pool::write(int64_t* count, int64_t value) const {
+  if (space_.on_host()) return store_release(count, value);
+  runtime(space_).copy(space_, count, &value, sizeof(value));
+  runtime(space_).wait(space_);  // The next kernel may be on another instance.
+}
+
+bool Pool::grow(int64_t nodes) {
+  if (nodes <= committed_) return true;
+  if (nodes > limit_ ||
+      saturating_product(static_cast<size_t>(nodes), bytes_per_node()) > runtime(space_).total_memory())
+    return false;
+  for (Column* column : columns_) {
+    if (column->arena_.grow_to(column->bytes_for(nodes))) continue;
+    for (Column* grown : columns_) grown->arena_.shrink_to(grown->bytes_for(committed_));
+    return false;
+  }
+  for (const Column* column : columns_) column->prepare(committed_ + 1, nodes + 1);
+  committed_ = nodes;
+  write(&counts_->capacity, capacity());
+  return true;
+}
+
+bool Pool::reserve(int64_t nodes) {
+  const std::lock_guard lock(mutex_);
+  return grow(std::min(nodes, max_nodes_));
+}
+
+bool Pool::grow_in_kernel(int64_t nodes) {
+  const std::lock_guard lock(mutex_);
+  if (nodes <= capacity()) return true;
+  if (exhausted_ || nodes > limit_) return false;
+  // Doubling while the pool is small, and then steps that leave about 3 % spare.
+  const auto small_pool = static_cast<int64_t>((size_t{1} << 20) / std::max<size_t>(bytes_per_node(), 1));
+  const int64_t step = std::max(committed_ / 32, std::min(committed_, small_pool));
+  exhausted_ = !grow(std::clamp(committed_ + step, nodes, limit_)) && !grow(nodes);
+  return !exhausted_;
+}
+
+bool Pool::grow_for_retry() {
+  const std::lock_guard lock(mutex_);
+  for (int64_t step = std::min(std::max(committed_, headroom_), limit_ - committed_); step > 0; step /= 2) {
+    if (grow(committed_ + step)) return true;
+  }
+  return false;
+}
+
+void Pool::set_limit(int64_t nodes) {
+  if (counts_ == nullptr) return;
+  limit_ = std::min(nodes, max_nodes_);
+  write(&counts_->capacity, capacity());
+  settle(used_);
+}
+
+void Pool::settle(int64_t taken) {
+  if (counts_ == nullptr) return;
+  // A limit may have been set below what is in use already.
+  used_ = std::min(taken, std::max(capacity(), used_));
+  if (used_ != taken) write(&counts_->taken, used_);
+  highest_ = std::max(highest_, used_);
+  exhausted_ = false;
+  if (!space_.on_host() && committed_ < used_ + std::max(used_ / 4, headroom_ / 2)) {
+    reserve(std::min(used_ + std::max(used_ / 2, headroom_), limit_));
+  }
+}
+
+void Pool::reset() {
+  for (const Column* column : columns_) {
+    if (column->role_ != Column::Role::self_clearing) column->reset(0, highest_ + 1);
+  }
+  if (counts_ == nullptr) return;
+  used_ = highest_ = 0;
+  write(&counts_->taken, 0);
+}
+
+void Pool::shrink_to_used() {
+  committed_ = highest_ = used_;
+  write(&counts_->capacity, capacity());
+  for (Column* column : columns_) column->arena_.shrink_to(column->bytes_for(committed_));
+  settle(used_);
+}
+
+Column::Column(Pool& pool, const std::string& label, int64_t items, size_t item_bytes, Role role,
+               const void* empty_item)
+    : pool_(pool),
+      items_(items),
+      role_(role),
+      empty_item_(bytes_of(empty_item, item_bytes)),
+      front_bytes_(role == Role::with_sink ? front_for(item_bytes, pool.columns_.size()) : 0),
+      arena_(pool.space_, label, bytes_for(pool.max_nodes_)) {
+  const std::lock_guard lock(pool.mutex_);
+  if (!arena_.grow_to(bytes_for(pool.committed_))) {
+    throw CapacityError("'" + label + "' needs " + std::to_string(bytes_for(pool.committed_)) +
+                        " bytes, more than is available");
+  }
+  prepare(0, pool.committed_ + 1);
+  if (role == Role::with_sink) reset_sink();
+  runtime(pool.space_).wait(pool.space_);
+  pool.columns_.push_back(this);
+}
+
+Column::~Column() {
+  const std::lock_guard lock(pool_.mutex_);
+  std::erase(pool_.columns_, this);
+}
+
+size_t Column::bytes_for(int64_t nodes) const {
+  return std::min(saturating_product(static_cast<size_t>(nodes + 1), node_bytes()), SIZE_MAX - front_bytes_) +
+         front_bytes_;
+}
+
+void Column::reset(int64_t first, int64_t last) const {
+  fill_items(pool_.space_, as<char>() + static_cast<size_t>(first) * node_bytes(), (last - first) * items_,
+             empty_item(), item_bytes());
+}
+
+void Column::prepare(int64_t first, int64_t last) const {
+  if (std::any_of(empty_item_.begin(), empty_item_.end(), [](char byte) { return byte != 0; })) reset(first, last);
+}
+
+void Column::reset_sink() const {
+  runtime(pool_.space_).copy(pool_.space_, as<char>() - item_bytes(), empty_item(), item_bytes());
+}
+
+}  // namespace sporos::detail

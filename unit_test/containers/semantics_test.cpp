@@ -1,0 +1,204 @@
+// Activation, backgrounds, lists and removal.
+#include "support/grids.hpp"
+
+#include <cmath>
+#include <thread>
+
+#ifdef SPOROS_STAND_IN
+#include <stand_in/control.hpp>
+#endif
+
+namespace test {
+
+SPACE_SUITE(Semantics);
+
+template <class Space>
+using Volume = GridOf<Space, P<>, P<4, 4, 4>, B<8, 8, 8>>;
+
+template <class Space>
+Volume<Space> volume() {
+  return {"volume", {-256, -256, -256}, {256, 256, 256}};
+}
+
+SPACE_TEST(Semantics, AReactivatedCellHoldsTheBackgroundInEveryView) {
+  const auto grid = volume<Space>();
+  const sp::SparseView<float, Volume<Space>> x("x", grid, NAN);
+  const Coords<Volume<Space>> cell{{-1, 2, 3}};
+  write_marks(x, {cell[0], {-2, 2, 3}});
+  const sp::SparseView<float, Volume<Space>> later("later", grid, 4);
+  EXPECT_EQ(read(later, cell)[0], 4);
+  write_marks(later, cell);
+
+  remove(grid, {cell[0], {0, 3, 4}});
+  EXPECT_TRUE(std::isnan(read(x, cell)[0]));
+  activate(grid, cell);
+  EXPECT_TRUE(std::isnan(read(x, cell)[0]));
+  EXPECT_EQ(read(later, cell)[0], 4);
+  EXPECT_EQ(x.background() != x.background(), true);
+  static_assert(!std::is_assignable_v<decltype(x(0, 0, 0)), float>);
+}
+
+SPACE_TEST(Semantics, ThreadsThatRaceForOneBlockLoseNothing) {
+  for (int round = 0; round < 5; ++round) {
+    const auto grid = volume<Space>();
+    const sp::SparseView<int, Volume<Space>> x("x", grid);
+    sp::parallel_for(
+        range(grid, 512 * 8),
+        SPOROS_LAMBDA(int i) { sp::atomic_add(&x(grid.activate(i % 8, i / 8 % 8, i / 64 % 8)), 1); });
+    EXPECT_EQ(grid.block_count(), 1);
+    EXPECT_EQ(read(x, cells_of<3>({{0, 0, 0}, {8, 8, 8}})), std::vector(512, 8));
+  }
+}
+
+SPACE_TEST(Semantics, AHashRootGrowsInOneKernel) {
+  const GridOf<Space, sp::Hash<>, B<8, 8, 8>> grid("grid");
+  activate(grid, {{-1, -1, -1}, {0, 0, 0}});
+  EXPECT_EQ(grid.block_count(), 2);
+
+  constexpr int count = 1'000'000;
+  const auto scattered = SPOROS_LAMBDA(int i) {
+    return sp::Coord<3>(8 * (i + 1), mark(sp::Coord(i)) * 100'000 - 500'000'000, -i);
+  };
+  sp::parallel_activate("scatter", grid, range(grid, count), SPOROS_LAMBDA(int i) { grid.activate(scattered(i)); });
+  int found = 0;
+  sp::parallel_reduce(
+      range(grid, count), SPOROS_LAMBDA(int i, int& sum) { sum += grid.is_active(scattered(i)) ? 1 : 0; }, found);
+  EXPECT_EQ(found, count);
+  EXPECT_EQ(grid.block_count(), count + 2);
+}
+
+SPACE_TEST(Semantics, ALoopVisitsOnlyWhatWasActiveAtItsStart) {
+  // Its blocks are large, so a device must grow the grid and repeat the loop.
+  using Grid = GridOf<Space, P<>, D<64>, B<1024>>;
+  const Grid grid("grid", 1 << 26);
+  Coords<Grid> cells;
+  for (int i = 0; i < 100; ++i) cells.emplace_back(i << 19);
+  activate(grid, cells);
+  sp::parallel_activate(
+      "spread", grid, sp::ActivePolicy(grid), SPOROS_LAMBDA(typename Grid::Cell c) {
+        for (const int step : {1, 1 << 16, 2 << 16, 3 << 16}) grid.activate(c.coord()[0] + step);
+      });
+  EXPECT_EQ(grid.active_count(), 500);
+}
+
+SPACE_TEST(Semantics, ListsAreKeptUntilTheTopologyChanges) {
+  const auto grid = volume<Space>();
+  activate(grid, {{1, 1, 1}, {100, -100, 7}});
+  visits(grid);
+  const int64_t generations = grid.list_generations();
+  activate(grid, {{1, 1, 1}});
+  remove(grid, {{2, 2, 2}, {9, 9, 9}});
+  visits(grid);
+  EXPECT_EQ(grid.list_generations(), generations);
+  activate(grid, {{1, 1, 2}});
+  EXPECT_EQ(visits(grid).size(), 3U);
+  EXPECT_EQ(grid.list_generations(), generations + 1);
+
+#ifdef SPOROS_STAND_IN
+  const sp::SparseView<int, Volume<Space>> x("x", grid);
+  const int64_t waits = stand_in::synchronisations();
+  for (int i = 0; i < 3; ++i)
+    sp::parallel_for(sp::ActivePolicy(grid), SPOROS_LAMBDA(typename Volume<Space>::Cell c) { x(c) += x(0, 0, 0); });
+  EXPECT_EQ(stand_in::synchronisations(), waits) << "a loop over an unchanged grid must not wait for the device";
+#endif
+}
+
+template <class Space>
+float sum_of_reciprocals(std::vector<sp::Coord<3>> cells, int block_dim) {
+  using Grid = GridOf<Space, sp::Hash<>, B<8, 8, 8>>;
+  const Grid grid("grid");
+  activate(grid, cells);
+  float sum = 0;
+  sp::parallel_reduce(
+      sp::ActivePolicy(grid).block_dim(block_dim),
+      SPOROS_LAMBDA(typename Grid::Cell c, float& partial) {
+        partial += 1.0f / static_cast<float>(1 + mark(c.coord()));
+      },
+      sum);
+  return sum;
+}
+
+SPACE_TEST(Semantics, AReductionDependsOnlyOnTheActiveCells) {
+  std::mt19937 random(1);
+  auto cells = random_cells<3>(random, {{-30, -30, -30}, {30, 30, 30}}, 20'000);
+  const float first = sum_of_reciprocals<Space>(cells, 64);
+  std::shuffle(cells.begin(), cells.end(), random);
+  EXPECT_EQ(sum_of_reciprocals<Space>(cells, 64), first);
+  if constexpr (sp::HostExecutionSpace<Space>) {
+    EXPECT_EQ(sum_of_reciprocals<sp::Serial>(cells, 4096), first);
+  }
+}
+
+SPACE_TEST(Semantics, ClearingReusesTheMemory) {
+  using Grid = GridOf<Space, P<32, 32>, P<32, 32>, D<8, 8>>;
+  const Grid grid("grid");
+  const sp::SparseView<float, Grid> x("x", grid);
+  size_t first = 0;
+  for (int k = 0; k < 1024; ++k) {
+    activate(grid, {{8 * k, 8 * k}});
+    ASSERT_EQ(grid.active_count(), 64);
+    if (k % 2 == 0) grid.clear();
+    if (k % 2 == 1) remove(grid, grid.domain());
+    if (k <= 1) first = grid.memory_bytes();
+    ASSERT_EQ(grid.memory_bytes(), first);
+  }
+  if constexpr (sp::HostExecutionSpace<Space>) {
+    EXPECT_LT(first, size_t{1} << 20);
+  }
+}
+
+SPACE_TEST(Semantics, CopiesSurviveGrowthAndShrinkingGivesMemoryBack) {
+  const auto grid = volume<Space>();
+  const sp::SparseView<double, Volume<Space>> x("x", grid, 1);
+  const auto early_copy = x;  // NOLINT(performance-unnecessary-copy-initialization): the copy is what is tested.
+  std::mt19937 random(2);
+  const auto cells = random_cells(random, grid.domain(), 20'000);
+  write_marks(x, cells);
+  const size_t grown = grid.memory_bytes();
+  remove(grid, {{-256, -256, -256}, {250, 256, 256}});
+  grid.shrink_to_fit();
+  EXPECT_LT(grid.memory_bytes(), grown / 2);
+  std::vector<double> expected;
+  for (const auto& c : cells) expected.push_back(c[0] >= 250 ? mark(c) : 1);
+  EXPECT_EQ(read(early_copy, cells), expected);
+}
+
+SPACE_TEST(Semantics, AtLevelRemovesWholeChildren) {
+  const auto grid = volume<Space>();
+  activate(grid, {{-1, 0, 0}, {-32, 9, 0}, {-33, 0, 0}, {5, 5, 5}});
+  sp::deactivate_if(
+      "remove", sp::ActivePolicy<Volume<Space>, sp::AtLevel<0>>(grid),
+      SPOROS_LAMBDA(sp::Box<3> box) { return box.lo[0] == -32; });
+  EXPECT_EQ(sorted(visits(grid)), (Coords<Volume<Space>>{{-33, 0, 0}, {5, 5, 5}}));
+  sp::deactivate_if(
+      "remove", sp::ActivePolicy<Volume<Space>, sp::AtLevel<2>>(grid),
+      SPOROS_LAMBDA(sp::Box<3> box) { return box.hi[0] == 6; });
+  EXPECT_EQ(grid.block_count(), 1);
+}
+
+SPACE_TEST(Semantics, CountsPassTwoToThe31) {
+  using Grid = GridOf<Space, P<>, D<16, 16, 16>, D<8, 8, 16>>;
+  const Grid grid("grid", {1408, 1280, 1280});
+  sp::parallel_activate(
+      "all", grid, range(grid, 11 * 10 * 5),
+      SPOROS_LAMBDA(int i) { grid.activate(i / 50 * 128, i / 5 % 10 * 128, i % 5 * 256); });
+  EXPECT_EQ(grid.active_count(), int64_t{1408} * 1280 * 1280);
+  EXPECT_EQ(visits(sp::ActivePolicy<Grid, sp::AtLevel<0>>(grid), 1000).size(), 550U);
+}
+
+TEST(HostGrid, TakesActivationFromAnyThread) {
+  const auto grid = volume<sp::Serial>();
+  const sp::SparseView<int, Volume<sp::Serial>> x("x", grid, 1);
+  const auto work = [&] {
+    const auto accessor = grid.accessor();
+    for (int i = 0; i < 64 * 64 * 4; ++i)
+      sp::atomic_add(&x(accessor.activate(i / 256 * 8 - 256, i / 4 % 64 * 8 - 256, i % 4)), 1);
+  };
+  std::thread other(work);
+  work();
+  other.join();
+  EXPECT_EQ(grid.block_count(), 64 * 64);
+  EXPECT_EQ(read(x, visits(grid)), std::vector(64 * 64 * 4, 3));
+}
+
+}  // namespace test
