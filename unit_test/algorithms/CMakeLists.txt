@@ -1,0 +1,1 @@
+sporos_add_suite(algorithms particles_test.cpp transform_test.cpp)

@@ -1,0 +1,8 @@
+// Operations on whole grids and views.
+#pragma once
+
+#include <sporos/algorithms/bins.hpp>
+#include <sporos/algorithms/gather.hpp>
+#include <sporos/algorithms/scatter.hpp>
+#include <sporos/algorithms/transform.hpp>
+#include <sporos/containers.hpp>

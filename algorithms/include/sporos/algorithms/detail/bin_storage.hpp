@@ -1,0 +1,84 @@
+// Particles sorted by the brick that holds their cell. It knows no tree, so it is compiled once.
+#pragma once
+
+#include <sporos/containers/detail/storage.hpp>
+#include <sporos/core/copy.hpp>
+#include <sporos/core/detail/memory.hpp>
+
+#include <span>
+
+namespace sporos::detail {
+
+// A particle's index, and its cell's place in the brick, in one word.
+struct BinItem {
+  static constexpr int cell_bits = 10;
+  static_assert(max_brick_cells <= 1 << cell_bits);
+
+  SPOROS_INLINE static uint64_t make(int64_t particle, uint32_t cell) {
+    return static_cast<uint64_t>(particle) << cell_bits | cell;
+  }
+  SPOROS_INLINE static int64_t particle(uint64_t item) { return static_cast<int64_t>(item >> cell_bits); }
+  SPOROS_INLINE static int cell(uint64_t item) { return static_cast<int>(item & low_bits(cell_bits)); }
+};
+
+// The particles of a brick, or some of them where it is crowded: one unit of work.
+struct Bin {
+  Coord<4> origin;
+  int64_t first_item;
+  int size;
+};
+
+struct BinRange {
+  int64_t first;
+  int64_t count;
+};
+
+// What kernels see.
+struct BinTable {
+  const uint64_t* items = nullptr;
+  const Bin* bins = nullptr;  // In list order.
+  int64_t bin_count = 0;
+  const BinRange* bins_of_brick = nullptr;  // By brick number, up to brick_bound.
+  int64_t brick_bound = 0;
+};
+
+class BinStorage final : public Counted {
+ public:
+  BinStorage(const Shared<GridStorage>& grid, std::string_view label);
+
+  // Forgets the old particles. The caller sets each new one's key to its brick, and its value to its BinItem.
+  SortArrays start(int64_t particles);
+  // Sorts them into bins of at most `bin_size`.
+  const BinTable& make_bins(int bin_size);
+  // Their footprints are active.
+  void finish();
+
+  // Throws Error if particles were never assigned, or the grid has lost cells since.
+  const BinTable& table(std::string_view kernel) const;
+  void reorder(std::span<const StridedArray> arrays);
+
+  // Room for the length of one call.
+  template <class T>
+  T* workspace(int64_t count) {
+    return workspace_.room_for<T>(count);
+  }
+
+  const Shared<GridStorage>& grid() const { return grid_; }
+  const std::string& label() const { return label_; }
+  int64_t size() const { return particles_; }
+  size_t bytes() const;
+
+ private:
+  Shared<GridStorage> grid_;
+  std::string label_;
+  Buffer sort_space_;
+  Buffer bins_;
+  Buffer bins_of_brick_;
+  Buffer workspace_;
+  SortArrays sorted_{};
+  BinTable table_;
+  int64_t particles_ = 0;
+  uint64_t grid_number_ = 0;  // 0 until an assignment has finished.
+};
+
+}  // namespace sporos::detail

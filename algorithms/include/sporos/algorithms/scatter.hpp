@@ -1,0 +1,190 @@
+// From particles to a grid, with no atomics on the grid.
+//
+// Each bin's particles add into a tile of its own. Each brick then sums the parts of the tiles that cover it, in a
+// fixed order.
+#pragma once
+
+#include <sporos/algorithms/detail/particle_loop.hpp>
+
+namespace sporos {
+
+// The cells of a particle's footprint, which can only be added to: tile(di, dj, dk) += value.
+template <class View, class Shape>
+class Tile {
+  using T = typename View::value_type;
+  using Point = typename View::grid_type::Coord;
+  using Geometry = detail::Halo<detail::BrickOf<typename View::grid_type::tree_type>, Shape>;
+
+ public:
+  class Total {
+   public:
+    SPOROS_INLINE Total(T& sum, int* lock) : sum_(sum), lock_(lock) {}
+    SPOROS_INLINE void operator+=(const T& value) const {
+      detail::Backend<typename View::execution_space>::add_in_group(sum_, value, lock_);
+    }
+    SPOROS_INLINE void operator-=(const T& value) const { *this += static_cast<T>(-value); }
+
+   private:
+    T& sum_;
+    int* lock_;
+  };
+
+  // `place` is counted from `origin`, the first cell of the tile's brick.
+  SPOROS_INLINE Tile(T* sums, int* lock, const Point& origin, const Point& place)
+      : centre_(sums + Geometry::tile_index(place)), lock_(lock), coord_(origin + place) {}
+
+  SPOROS_INLINE Total operator()(const Point& offset) const {
+    if constexpr (detail::debug_checks)
+      detail::require(detail::in_shape<Shape>(offset), "a Tile's offset is outside the footprint");
+    return {centre_[Geometry::Tile::index(offset)], lock_};
+  }
+  template <class... I>
+    requires detail::CoordParts<Point::rank, I...>
+  SPOROS_INLINE Total operator()(I... offset) const {
+    return (*this)(Point(offset...));
+  }
+
+  // The particle's cell.
+  SPOROS_INLINE Point coord() const { return coord_; }
+
+ private:
+  T* centre_;
+  int* lock_;
+  Point coord_;
+};
+
+namespace detail {
+
+template <class View, class Shape, class Index>
+struct ScatterLoop : ParticleLoop<View, Index, Tile<View, Shape>> {
+  using T = typename View::value_type;
+  using Tree = typename View::grid_type::tree_type;
+  static constexpr int tile_cells = Halo<BrickOf<Tree>, Shape>::Tile::volume();
+  struct Scratch {
+    T sums[tile_cells];
+    int lock;
+  };
+  static constexpr size_t scratch_bytes = sizeof(Scratch);
+
+  T* tiles;
+
+  template <class Group, class Visit>
+  SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
+    auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
+    const Bin bin = this->table.bins[n];
+    const auto origin = to_rank<Tree::rank>(bin.origin);
+    group.for_each(tile_cells, [&](int i) { scratch.sums[i] = reduction_identity<T>::sum(); });
+    group.for_each(1, [&](int /*i*/) { scratch.lock = 0; });
+    group.barrier();
+    this->for_each_particle(group, bin, visit, [&](const auto& place) SPOROS_ALWAYS_INLINE {
+      return Tile<View, Shape>(scratch.sums, &scratch.lock, origin, place);
+    });
+    group.barrier();
+    group.for_each(tile_cells, [&](int i) { tiles[n * tile_cells + i] = scratch.sums[i]; });
+  }
+};
+
+// Visits (a cell's index, the sum of the tiles there) for each active cell of a brick that any tile covers.
+template <class T, class Tree, class Shape>
+struct MergeLoop : GroupShape {
+  using Brick = BrickOf<Tree>;
+  using Geometry = Halo<Brick, Shape>;
+  using Arguments = Types<int64_t, T>;
+  struct Scratch {
+    T sums[Brick::volume()];
+    BinRange sources[Geometry::Around::volume()];
+  };
+  static constexpr int group_width = Brick::volume();
+  static constexpr int unit_items = Brick::volume();
+  static constexpr int lanes = Brick::run();
+  static constexpr size_t scratch_bytes = sizeof(Scratch);
+
+  const ListEntry* bricks;
+  const uint64_t* masks;
+  int64_t count;
+  BinTable table;
+  const T* tiles;
+  Topology<Tree> tree;
+
+  template <class Group, class Visit>
+  SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
+    auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
+    if (!find_sources(group, scratch.sources, to_rank<Tree::rank>(bricks[n].origin))) return;
+    group.for_each(Brick::volume(), [&](int i) { scratch.sums[i] = reduction_identity<T>::sum(); });
+    group.barrier();
+    Geometry::for_each_neighbour([&](auto neighbour) SPOROS_ALWAYS_INLINE {
+      const BinRange bins = scratch.sources[neighbour];
+      for (int64_t bin = bins.first; bin < bins.first + bins.count; ++bin) {
+        const T* tile = tiles + bin * Geometry::Tile::volume();
+        Geometry::for_each_shared_cell(group, neighbour, [&](int in_brick, int in_tile) SPOROS_ALWAYS_INLINE {
+          scratch.sums[in_brick] += tile[in_tile];
+        });
+      }
+      group.barrier();
+    });
+    const int64_t first = int64_t{bricks[n].node} * Brick::volume();
+    group.template for_each_set<Brick::volume(), lanes>(
+        masks + n * Brick::words(), [&](int run, int lane) SPOROS_ALWAYS_INLINE {
+          visit(lane, first + int64_t{run} * lanes + lane, scratch.sums[run * lanes + lane]);
+        });
+  }
+
+ private:
+  // sources[k] gets the bins of the brick that has this one for its neighbour k. False if there are none at all.
+  template <class Group>
+  SPOROS_INLINE bool find_sources(const Group& group, BinRange* sources, const Coord<Tree::rank>& origin) const {
+    group.for_each(Geometry::Around::volume(), [&](int k) {
+      const uint32_t brick =
+          Geometry::is_needed(k) ? tree.find_brick(origin - Geometry::step(k) * Brick::extents()) : 0;
+      sources[k] = table.bins_of_brick[brick < table.brick_bound ? brick : 0];
+    });
+    group.barrier();
+    int64_t bins = 0;
+    for (int k = 0; k < Geometry::Around::volume(); ++k) bins += sources[k].count;
+    return bins > 0;
+  }
+};
+
+template <class T>
+struct AddAt {
+  T* data;
+
+  SPOROS_INLINE void operator()(int64_t index, const T& sum) const { data[index] += sum; }
+};
+
+}  // namespace detail
+
+// Calls f(particle, Tile<View, Footprint>) for each particle, and adds all that it adds to the view. T needs +=.
+template <class Grid, class Footprint, class... Traits, class T, class Functor>
+void scatter(std::string_view label, const BinPolicy<Bins<Grid, Footprint>, Traits...>& policy,
+             const SparseView<T, Grid>& view, const Functor& f) {
+  using Tree = typename Grid::tree_type;
+  using Loop = detail::ScatterLoop<SparseView<T, Grid>, Footprint,
+                                   detail::ParticleIndex<Functor, BinPolicy<Bins<Grid, Footprint>, Traits...>>>;
+  static_assert(detail::accepts<Functor, typename Loop::Arguments>,
+                "write a const scatter functor as (int particle, Tile<View, Footprint> tile)");
+  const detail::BinTable& table = detail::checked_table<Functor>(label, policy, view);
+  T* tiles = policy.bins.storage().template workspace<T>(table.bin_count * Loop::tile_cells);
+  parallel_for(label, detail::with_loop(policy, Loop{{{}, table}, tiles}), f);
+
+  detail::GridStorage& grid = *view.storage().grid().get();
+  const detail::Snapshot& active = grid.snapshot();
+  const detail::LoopPolicy<typename Grid::execution_space, detail::MergeLoop<T, Tree, Footprint>> merge{
+      policy.space(),
+      {{},
+       active.bricks.entries,
+       active.masks,
+       active.bricks.count,
+       table,
+       tiles,
+       detail::Topology<Tree>(grid.arrays())}};
+  parallel_for("sporos::scatter::merge", merge, detail::AddAt<T>{view.data()});
+}
+
+template <class Grid, class Footprint, class T, class Functor>
+void scatter(std::string_view label, const Bins<Grid, Footprint>& bins, const SparseView<T, Grid>& view,
+             const Functor& f) {
+  scatter(label, BinPolicy(bins), view, f);
+}
+
+}  // namespace sporos

@@ -1,0 +1,91 @@
+// Setting a view on its active cells.
+#pragma once
+
+#include <sporos/containers/active_policy.hpp>
+#include <sporos/core/detail/loop_policy.hpp>
+#include <sporos/core/parallel.hpp>
+
+namespace sporos {
+namespace detail {
+
+template <class T>
+concept Blendable = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
+
+// With bits and no branch: a compiler would move the work of computing `value` under the branch, and not vectorise it.
+template <Blendable T>
+SPOROS_INLINE T blend(bool takes_value, T value, T old) {
+  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+  Bits chosen = 0;
+  Bits other = 0;
+  __builtin_memcpy(&chosen, &value, sizeof(T));
+  __builtin_memcpy(&other, &old, sizeof(T));
+  chosen = other ^ ((chosen ^ other) & (Bits{0} - takes_value));
+  __builtin_memcpy(&value, &chosen, sizeof(T));
+  return value;
+}
+
+template <class View, class Function>
+struct Assign {
+  using Grid = typename View::grid_type;
+  using T = typename View::value_type;
+
+  View out;
+  Function function;
+
+  template <class... Stencils>
+  SPOROS_INLINE void operator()(const typename Grid::Cell& cell, const Stencils&... stencils) const {
+    copy_value<T>(out(cell), call<typename Grid::execution_space>(function, cell, stencils...));
+  }
+
+  template <class... Stencils>
+  SPOROS_INLINE void operator()(std::same_as<bool> auto is_active, const typename Grid::Cell& cell,
+                                const Stencils&... stencils) const {
+    out(cell) = blend<T>(is_active, call<typename Grid::execution_space>(function, cell, stencils...), out(cell));
+  }
+};
+
+template <bool Padded, class Policy, class View, class Function>
+void assign(std::string_view label, const Policy& policy, const View& out, const Function& function) {
+  require_field_of(&policy.grid().storage(), &out.storage(), label);
+  const auto loop = policy.template loop<Function, Padded ? CellsAs::padded_cells : CellsAs::cells>(label);
+  parallel_for(label, with_loop(policy, loop), Assign<View, Function>{out, function});
+}
+
+template <class T>
+struct Constant {
+  T value;
+
+  template <class Cell>
+  SPOROS_INLINE const T& operator()(const Cell& /*cell*/) const {
+    return value;
+  }
+};
+
+}  // namespace detail
+
+// out(cell) = f(cell, stencils...) on the policy's cells. f must be pure: for a floating-point view it may also run on
+// inactive cells beside them, with the result dropped, so that partly active rows are vectorised too.
+template <class Grid, class... Traits, class T, class Function>
+void transform(std::string_view label, const ActivePolicy<Grid, Traits...>& policy, const SparseView<T, Grid>& out,
+               const Function& f) {
+  static_assert(!ActivePolicy<Grid, Traits...>::gives_boxes, "transform sets cells, so it takes no AtLevel<L>");
+  static_assert(detail::accepts<Function, typename decltype(policy.template loop<Function>(label))::Arguments>,
+                "write a const transform function as (Cell c, one Stencil for each in with()), returning the value");
+  // Integer code may divide by a background of 0, which traps.
+  detail::assign<detail::Blendable<T> && std::is_floating_point_v<T>>(label, policy, out, f);
+}
+
+template <class Grid, class... Traits, class T, class Function>
+void transform(const ActivePolicy<Grid, Traits...>& policy, const SparseView<T, Grid>& out, const Function& f) {
+  transform("transform", policy, out, f);
+}
+
+// Sets every active cell.
+template <class T, class Grid>
+void fill(const SparseView<T, Grid>& view, const std::type_identity_t<T>& value) {
+  detail::Constant<T> constant{};
+  detail::copy_value(constant.value, value);
+  detail::assign<detail::Blendable<T>>("sporos::fill", ActivePolicy(view.grid()), view, constant);
+}
+
+}  // namespace sporos

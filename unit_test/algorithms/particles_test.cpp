@@ -1,0 +1,145 @@
+// Bins, scatter and gather against loops over a std::map.
+#include "support/grids.hpp"
+
+#include <map>
+
+namespace test {
+
+SPACE_SUITE(Particles);
+
+template <class Shape, int R>
+std::vector<sp::Coord<R>> offsets_of() {
+  auto offsets = cells_of<R>({sp::Coord<R>::all(Shape::lo), sp::Coord<R>::all(Shape::hi + 1)});
+  std::erase_if(offsets, [](const auto& offset) { return !Shape::has_direction(offset); });
+  return offsets;
+}
+
+// It has only +=, and is too large for an atomic.
+struct Tally {
+  int64_t count = 0;
+  int64_t sum = 0;
+
+  SPOROS_FUNCTION Tally& operator+=(const Tally& other) {
+    count += other.count;
+    sum += other.sum;
+    return *this;
+  }
+  bool operator==(const Tally&) const = default;
+};
+
+template <class T>
+SPOROS_FUNCTION T share(int id, int offset) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return static_cast<T>(id % 13 + offset);
+  } else {
+    return T{1, static_cast<decltype(+T{}.sum)>(id + offset)};
+  }
+}
+
+template <class T>
+SPOROS_FUNCTION int64_t digest(const T& value) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return static_cast<int64_t>(value);
+  } else {
+    return value.count + value.sum;
+  }
+}
+
+// `activates_exactly` is false below a Dense leaf, which activates more than the footprints.
+template <class T, class Shape, class Grid>
+void expect_transfers_match(const Grid& grid, const Coords<Grid>& cells, bool activates_exactly = true) {
+  using Space = typename Grid::execution_space;
+  using Field = sp::SparseView<T, Grid>;
+  const auto offsets = offsets_of<Shape, Grid::rank>();
+  std::map<typename Grid::Coord, T> sums;
+  for (size_t p = 0; p < cells.size(); ++p) {
+    for (size_t k = 0; k < offsets.size(); ++k)
+      sums[cells[p] + offsets[k]] += share<T>(static_cast<int>(p), static_cast<int>(k));
+  }
+
+  const auto taps = to_view<Space>(offsets);
+  const auto home = to_view<Space>(cells);
+  const sp::View<int* [2], Space> ids("ids", cells.size());
+  sp::parallel_for(range(grid, cells.size()), SPOROS_LAMBDA(int p) { ids(p, 1) = p; });
+  const Field field("field", grid);
+  const sp::Bins<Grid, Shape> bins("bins", grid);
+  bins.assign(std::ssize(cells), SPOROS_LAMBDA(int p) { return home(p); });
+  bins.reorder(home, ids);
+  sp::scatter(
+      "scatter", bins, field, SPOROS_LAMBDA(int p, sp::Tile<Field, Shape> tile) {
+        for (int k = 0; k < taps.extent_int(0) && tile.coord() == home(p); ++k) tile(taps(k)) += share<T>(ids(p, 1), k);
+      });
+
+  Coords<Grid> touched;
+  std::vector<T> expected;
+  for (const auto& [c, sum] : sums) {
+    touched.push_back(c);
+    expected.push_back(sum);
+  }
+  EXPECT_TRUE(read(field, touched) == expected);
+  if (activates_exactly) {
+    EXPECT_EQ(sorted(visits(grid)), touched);
+  }
+
+  const sp::View<int64_t*, Space> gathered("gathered", cells.size());
+  sp::gather(
+      "gather", sp::BinPolicy<sp::Bins<Grid, Shape>, sp::LaunchBounds<64>>(bins).block_dim(50), field,
+      SPOROS_LAMBDA(int p, sp::Stencil<Field, Shape> u) {
+        for (int k = 0; k < taps.extent_int(0); ++k) gathered(ids(p, 1)) += (k + 1) * digest(u(taps(k)));
+      });
+  std::vector<int64_t> weighted(cells.size());
+  for (size_t p = 0; p < cells.size(); ++p) {
+    for (size_t k = 0; k < offsets.size(); ++k)
+      weighted[p] += static_cast<int64_t>(k + 1) * digest(sums[cells[p] + offsets[k]]);
+  }
+  EXPECT_EQ(to_vector(gathered), weighted);
+}
+
+SPACE_TEST(Particles, CubicFootprintsInCrowdedAndLonelyBlocks) {
+  std::mt19937 random(1);
+  auto cells = random_cells<3>(random, {{0, 0, 0}, {4, 4, 8}}, 4500);
+  for (const auto& c : random_cells<3>(random, {{-29, -29, -29}, {29, 29, 29}}, 300)) cells.push_back(c);
+  expect_transfers_match<float, sp::Cube<1>>(GridOf<Space, P<>, B<4, 4, 8>>("grid", {-30, -30, -30}, {30, 30, 30}),
+                                             cells);
+}
+
+using Footprints = OnSpace<MainSpace>;
+
+TEST_F(Footprints, WiderThanABlockWithAStruct) {
+  std::mt19937 random(2);
+  using Grid = GridOf<MainSpace, sp::Hash<>, sp::ColumnMajor<B<3, 2>>>;
+  expect_transfers_match<Tally, sp::Star<4>>(Grid("grid"), random_cells<2>(random, {{-40, -40}, {40, 40}}, 500));
+}
+
+TEST_F(Footprints, LopsidedInOneDimension) {
+  std::mt19937 random(3);
+  using Grid = GridOf<MainSpace, P<>, B<3>, D<100>>;
+  expect_transfers_match<int, sp::Window<-1, 2>>(Grid("grid", -5000, 5000), random_cells<1>(random, {-4999, 4998}, 300),
+                                                 false);
+}
+
+SPACE_TEST(Particles, MisuseThrows) {
+  using Grid = GridOf<Space, P<>, B<4, 4>>;
+  using Field = sp::SparseView<sp::Vec<float, 2>, Grid>;
+  const Grid grid("grid", {16, 16});
+  const Field field("field", grid, {1, 1});
+  const sp::Bins<Grid> bins("bins", grid);
+  const auto add = SPOROS_LAMBDA(int, sp::Tile<Field, sp::Cube<1>> tile) { tile(1, 0) -= {1, 2}; };
+  const auto diagonal = SPOROS_LAMBDA(int p) { return sp::Coord(p + 1, 1); };
+  const auto scatter = [&] { sp::scatter("add", bins, field, add); };
+
+  EXPECT_TRUE(throws<sp::LaunchError>(scatter, {"'bins'", "assign"}));
+  EXPECT_TRUE(throws<sp::DomainError>([&] { bins.assign(15, diagonal); }, {"'grid'", "(16, 1)"}));
+  EXPECT_TRUE(throws<sp::LaunchError>(scatter, {"assign"}));
+  bins.assign(0, diagonal);
+  scatter();
+  bins.assign(14, diagonal);
+  scatter();
+  EXPECT_TRUE((read(field, {{15, 1}, {15, 2}}) == std::vector<sp::Vec<float, 2>>{{0, -1}, {1, 1}}));
+  EXPECT_TRUE(
+      throws<sp::DomainError>([&] { bins.reorder(sp::View<int*, Space>("short", 13)); }, {"'short'", "13", "14"}));
+  grid.clear();
+  EXPECT_TRUE(throws<sp::LaunchError>(scatter, {"lost or moved"}));
+}
+
+}  // namespace test
