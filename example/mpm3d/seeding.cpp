@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <random>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 
@@ -22,10 +23,16 @@ class Random {
   std::mt19937 engine_{1};
 };
 
-std::size_t particles_in_cube(int grid) {
+double particles_in_cube(int grid) {
   if (grid < 1) throw std::runtime_error("the grid size must be positive, but is " + std::to_string(grid));
-  const auto n = static_cast<std::size_t>(grid);
-  return n * n * n / 4;
+  return std::floor(std::pow(grid, 3) / 4);
+}
+
+std::size_t checked_count(double count, std::size_t most, int grid) {
+  if (count <= double(most)) return static_cast<std::size_t>(count);
+  std::ostringstream message;
+  message << "grid " << grid << " is too large: it needs " << count << " particles, and memory holds " << double(most);
+  throw std::runtime_error(message.str());
 }
 
 Point clamp(Point p, const Bounds& box) {
@@ -49,18 +56,18 @@ std::vector<Point> scatter(std::size_t count, const Voxels& voxels, std::size_t 
 
 }  // namespace
 
-std::vector<Point> seed_cube(int grid) {
+std::vector<Point> seed_cube(int grid, std::size_t most) {
   // Rounding could otherwise reach the open upper end.
   const float last = std::nextafter(start_corner + start_side, 0.f);
   const Bounds cube{{start_corner, start_corner, start_corner}, {last, last, last}};
   Random random;
-  std::vector<Point> points(particles_in_cube(grid));
+  std::vector<Point> points(checked_count(particles_in_cube(grid), most, grid));
   for (Point& p : points) p = clamp(cube.low + start_side * random.point(), cube);
   return points;
 }
 
-std::vector<Point> seed_mesh(const Mesh& mesh, int grid) {
-  const double density = double(particles_in_cube(grid));
+std::vector<Point> seed_mesh(const Mesh& mesh, int grid, std::size_t most) {
+  const double density = particles_in_cube(grid);
   const int resolution = std::clamp(grid, 128, 512);
   const Voxels voxels(repair(mesh), resolution);
 
@@ -70,7 +77,7 @@ std::vector<Point> seed_mesh(const Mesh& mesh, int grid) {
   // Welding gives a flat mesh with two sides a trace of volume.
   if (fraction < 2e-5) throw std::runtime_error("the mesh encloses no volume: it is flat or wide open");
 
-  const auto count = static_cast<std::size_t>(std::round(density * fraction));
+  const std::size_t count = checked_count(std::round(density * fraction), most, grid);
   if (count == 0)
     throw std::runtime_error("the mesh is too thin to hold a particle at grid " + std::to_string(grid) +
                              "; use a finer grid");

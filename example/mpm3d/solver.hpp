@@ -1,0 +1,54 @@
+// One step of the liquid, on a sparse grid that is rebuilt around the particles each time.
+#pragma once
+
+#include "physics.hpp"
+
+namespace mpm3d {
+
+template <class Space>
+struct Solver {
+  using Grid = sp::SparseGrid<sp::Tree<sp::Pointer<>, sp::Bitmasked<8, 8, 8>>, Space>;
+  using Field = sp::SparseView<Vector, Grid>;
+  using Footprint = sp::Cube<1>;
+
+  // Particles drift slowly, so an order that suits the memory lasts for many steps.
+  static constexpr int steps_between_reorders = 100;
+
+  Physics physics;
+  Particles<Space> particles;
+  Grid grid{"grid", Node::all(physics.n)};
+  Field nodes{"nodes", grid};
+  sp::Bins<Grid, Footprint> bins{"bins", grid};
+  int64_t steps = 0;
+
+  size_t memory_bytes() const { return grid.memory_bytes() + bins.memory_bytes() + particles.memory_bytes(); }
+};
+
+template <class Space>
+void step(Solver<Space>& solver) {
+  using S = Solver<Space>;
+  const Physics physics = solver.physics;
+  const Particles<Space> particles = solver.particles;
+  const typename S::Field nodes = solver.nodes;
+
+  solver.grid.clear();
+  solver.bins.assign(particles.size(), SPOROS_LAMBDA(int p) { return physics.nearest_node(particles.x(p)); });
+  if (solver.steps++ % S::steps_between_reorders == 0)
+    solver.bins.reorder(particles.x, particles.v, particles.C, particles.J);
+
+  sp::scatter(
+      "particles to grid", solver.bins, nodes,
+      SPOROS_LAMBDA(int p, sp::Tile<typename S::Field, typename S::Footprint> node) {
+        physics.particle_to_grid(particles, p, node);
+      });
+  sp::parallel_for(
+      "update nodes", sp::ActivePolicy(solver.grid),
+      SPOROS_LAMBDA(typename S::Grid::Cell c) { nodes(c) = physics.node_velocity(c.coord(), nodes(c)); });
+  sp::gather(
+      "grid to particles", solver.bins, nodes,
+      SPOROS_LAMBDA(int p, sp::Stencil<typename S::Field, typename S::Footprint> u) {
+        physics.grid_to_particle(particles, p, u);
+      });
+}
+
+}  // namespace mpm3d

@@ -1,0 +1,1 @@
+sporos_add_test_program(mpm3d_scene_test SOURCES picture_test.cpp seeding_test.cpp LIBRARIES mpm3d_scene)
