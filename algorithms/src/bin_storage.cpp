@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstring>
 
 namespace sporos::detail {
 namespace {
@@ -67,14 +66,15 @@ struct Renumber {
 };
 
 // Copies each particle's part of an array to the workspace from its old index, or back to its new one.
+template <class Word>
 struct MoveRows {
-  char* data;
-  size_t item_bytes;
+  Word* data;
   int rank;
   int64_t extents[StridedArray::max_rank];
   int64_t strides[StridedArray::max_rank];
   int64_t row_items;
-  char* packed;
+  int64_t item_words;
+  Word* packed;
   const uint64_t* old_indices;  // Null on the way back.
 
   SPOROS_FUNCTION void operator()(int64_t particle) const {
@@ -83,9 +83,11 @@ struct MoveRows {
       int64_t offset = row * strides[0];
       int64_t left = n;
       for (int axis = rank - 1; axis > 0; left /= extents[axis--]) offset += left % extents[axis] * strides[axis];
-      char* own = data + static_cast<size_t>(offset) * item_bytes;
-      char* copy = packed + static_cast<size_t>(particle * row_items + n) * item_bytes;
-      memcpy(old_indices != nullptr ? copy : own, old_indices != nullptr ? own : copy, item_bytes);
+      Word* own = data + offset * item_words;
+      Word* copy = packed + (particle * row_items + n) * item_words;
+      Word* to = old_indices != nullptr ? copy : own;
+      const Word* from = old_indices != nullptr ? own : copy;
+      for (int64_t w = 0; w < item_words; ++w) __builtin_memcpy(to + w, from + w, sizeof(Word));
     }
   }
 };
@@ -94,6 +96,27 @@ int64_t row_items(const StridedArray& array) {
   int64_t items = 1;
   for (int axis = 1; axis < array.rank; ++axis) items *= array.extents[axis];
   return items;
+}
+
+template <class Word>
+void move_rows(AnySpace space, const StridedArray& array, int64_t particles, char* packed,
+               const uint64_t* old_indices) {
+  MoveRows<Word> move{static_cast<Word*>(array.data),
+                      array.rank,
+                      {},
+                      {},
+                      row_items(array),
+                      static_cast<int64_t>(array.item_bytes / sizeof(Word)),
+                      reinterpret_cast<Word*>(packed),
+                      old_indices};
+  std::copy_n(array.extents, array.rank, move.extents);
+  std::copy_n(array.strides, array.rank, move.strides);
+  launch(parallel_for, "sporos::bins::gather_rows", space, particles, move);
+  if (array.strides[0] == 1 && move.row_items == 1) {
+    return runtime(space).copy(space, array.data, packed, static_cast<size_t>(particles) * array.item_bytes);
+  }
+  move.old_indices = nullptr;
+  launch(parallel_for, "sporos::bins::store_rows", space, particles, move);
 }
 
 }  // namespace
@@ -162,19 +185,9 @@ void BinStorage::reorder(std::span<const StridedArray> arrays) {
   launch(parallel_scan, "sporos::bins::renumber", space, current.bin_count,
          Renumber{current.bins, sorted_.values, sorted_.spare_values});
   for (const StridedArray& array : arrays) {
-    MoveRows move{static_cast<char*>(array.data),
-                  array.item_bytes,
-                  array.rank,
-                  {},
-                  {},
-                  row_items(array),
-                  packed,
-                  sorted_.spare_values};
-    std::copy_n(array.extents, array.rank, move.extents);
-    std::copy_n(array.strides, array.rank, move.strides);
-    launch(parallel_for, "sporos::bins::gather_rows", space, particles_, move);
-    move.old_indices = nullptr;
-    launch(parallel_for, "sporos::bins::store_rows", space, particles_, move);
+    with_word_for(array.item_bytes, array.data, packed, [&]<class Word>(Word /*type*/) {
+      move_rows<Word>(space, array, particles_, packed, sorted_.spare_values);
+    });
   }
 }
 

@@ -7,7 +7,7 @@
 namespace sporos::detail {
 namespace {
 
-// Copies the empty item from node 0, in the widest words that its size allows.
+// Copies the empty item from node 0.
 template <class Word>
 struct ResetValues {
   Removal removal;
@@ -33,14 +33,10 @@ class Values final : public FieldStorage, Field {
 
  private:
   void reset(const Removal& removal) override {
-    if (cells.item_bytes() % sizeof(uint32_t) == 0) return reset_words<uint32_t>(removal);
-    reset_words<unsigned char>(removal);
-  }
-
-  template <class Word>
-  void reset_words(const Removal& removal) {
-    launch(parallel_for, "sporos::remove::values", owner().space(), removal.brick_count(),
-           ResetValues<Word>{removal, cells.as<Word>(), static_cast<int64_t>(cells.item_bytes() / sizeof(Word))});
+    with_word_for(cells.item_bytes(), data(), data(), [&]<class Word>(Word /*type*/) {
+      launch(parallel_for, "sporos::remove::values", owner().space(), removal.brick_count(),
+             ResetValues<Word>{removal, cells.as<Word>(), static_cast<int64_t>(cells.item_bytes() / sizeof(Word))});
+    });
   }
 };
 

@@ -1,6 +1,6 @@
 #include <sporos/core/copy.hpp>
 
-#include <sporos/core/parallel.hpp>
+#include <sporos/core/detail/library_launch.hpp>
 
 #include <algorithm>
 
@@ -96,11 +96,8 @@ void copy_words(AnySpace space, const StridedArray& to, const StridedArray& from
 }
 
 void copy_strided(AnySpace space, const StridedArray& to, const StridedArray& from) {
-  const auto alignment =
-      reinterpret_cast<std::uintptr_t>(to.data) | reinterpret_cast<std::uintptr_t>(from.data) | to.item_bytes;
-  if (alignment % 8 == 0) return copy_words<uint64_t>(space, to, from);
-  if (alignment % 4 == 0) return copy_words<uint32_t>(space, to, from);
-  copy_words<unsigned char>(space, to, from);
+  with_word_for(to.item_bytes, to.data, from.data,
+                [&]<class Word>(Word /*type*/) { copy_words<Word>(space, to, from); });
 }
 
 // The caller's instance where it can reach the memory, and otherwise the array's own.

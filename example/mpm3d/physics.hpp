@@ -13,8 +13,7 @@ struct Spline {
   Vector weights[3];
 
   SPOROS_FUNCTION Spline(const Vector& X, const Node& nearest)
-      : f(X -
-          Vector{static_cast<float>(nearest[0]), static_cast<float>(nearest[1]), static_cast<float>(nearest[2]), 0}) {
+      : f(X - sp::Vec<int, 4>{nearest[0], nearest[1], nearest[2], 0}.as<float>()) {
     const Vector half = Vector::all(0.5f);
     weights[0] = 0.5f * (half - f) * (half - f);
     weights[1] = Vector::all(0.75f) - f * f;
@@ -52,15 +51,15 @@ struct Physics {
 
   // A position that is outside the cube, or not a number, gets a node outside the grid.
   SPOROS_FUNCTION Node nearest_node(const Vector& x) const {
-    const Vector X = in_cells(x) + Vector::all(0.5f);
-    return Node::from([&](int a) { return static_cast<int>(X[a] > 0 && X[a] < 1e9f ? X[a] : -1.0f); });
+    const auto I = clamp(in_cells(x) + Vector::all(0.5f), -1.0f, 1e9f).as<int>();
+    return {I[0], I[1], I[2]};
   }
 
   // Adds W (m v + A d) to the momentum and W m to the mass of each node, by node(i, j, k) += ...
   template <class Space, class Nodes>
   SPOROS_FUNCTION void particle_to_grid(const Particles<Space>& particles, int p, const Nodes& node) const {
     const Spline spline(in_cells(particles.x(p)), node.coord());
-    const float stress = -4 * dt * stiffness * mass * (particles.J(p) - 1) / (dx * dx);
+    const float stress = -4 * dt * stiffness * mass / (dx * dx) * (particles.J(p) - 1);
     Vector A[3];  // Times dx: the change in momentum from one node to the next.
     Vector momentum = mass * particles.v(p) + Vector{0, 0, 0, mass};
     for (int a = 0; a < 3; ++a) {
@@ -127,7 +126,7 @@ struct Physics {
     return offset == 0 ? value : offset < 0 ? value - change : value + change;
   }
 
-  SPOROS_FUNCTION static Vector unit(int a) { return {a == 0 ? 1.0f : 0, a == 1 ? 1.0f : 0, a == 2 ? 1.0f : 0, 0}; }
+  SPOROS_FUNCTION static Vector unit(int a) { return {a == 0, a == 1, a == 2, 0}; }
 };
 
 }  // namespace mpm3d

@@ -1,4 +1,4 @@
-#include <sporos/core/parallel.hpp>
+#include <sporos/core/detail/library_launch.hpp>
 
 #include "../runtimes.hpp"
 #include "device.hpp"
@@ -74,10 +74,8 @@ class CudaRuntime final : public Runtime {
   }
 
   void repeat(AnySpace space, void* data, size_t period, size_t bytes) override {
-    const auto alignment = reinterpret_cast<std::uintptr_t>(data) | period;
-    if (alignment % 8 == 0) return repeat_words<uint64_t>(space, data, period, bytes);
-    if (alignment % 4 == 0) return repeat_words<uint32_t>(space, data, period, bytes);
-    repeat_words<unsigned char>(space, data, period, bytes);
+    with_word_for(period, data, data,
+                  [&]<class Word>(Word /*type*/) { repeat_words<Word>(space, data, period, bytes); });
   }
 
   void sort(AnySpace space, SortArrays& arrays, int64_t count, int key_bits) override {

@@ -3,21 +3,60 @@
 
 #include <sporos/core/atomics.hpp>
 
+#include <concepts>
 #include <type_traits>
+#include <utility>
 
 namespace sporos {
 namespace detail {
 
 // Whether the N numbers fill a vector register that every 64-bit processor has, or two of them.
 template <class T, int N>
-inline constexpr bool fills_register = std::is_arithmetic_v<T> && (sizeof(T) * N == 16 || sizeof(T) * N == 32);
+inline constexpr bool fills_register = std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8 &&
+                                       (sizeof(T) * N == 16 || sizeof(T) * N == 32);
+
+// Then a Vec is built and combined as one register. Left to itself, a compiler often stores the numbers one by one and
+// loads them together, which stalls the processor.
+#ifdef __CUDACC__
+template <class T, int N>
+inline constexpr bool uses_register = false;
+template <class T, int N>
+using Register = T[N];
+template <class To, class From, int N>
+SPOROS_FUNCTION void convert_register(To* to, const From* from);
+#else
+template <class T, int N>
+inline constexpr bool uses_register = fills_register<T, N>;
+template <class T, int N>
+using Register [[gnu::vector_size(sizeof(T) * N)]] = T;
+
+template <class To, class From, int N>
+SPOROS_INLINE void convert_register(To* to, const From* from) {
+  Register<From, N> source;
+  __builtin_memcpy(&source, from, sizeof(source));
+  const auto converted = __builtin_convertvector(source, Register<To, N>);
+  __builtin_memcpy(to, &converted, sizeof(converted));
+}
+#endif
 
 }  // namespace detail
 
-// An aggregate: Vec<float, 3>{1, 2, 3}. Arithmetic is by component.
+// Vec<float, 3>{1, 2, 3}; Vec<float, 3>{} is zero. Arithmetic is by component.
 template <class T, int N>
 struct alignas(detail::fills_register<T, N> ? 16 : alignof(T)) Vec {
   T values[N];
+
+  Vec() = default;
+
+  template <std::convertible_to<T>... Components>
+    requires(sizeof...(Components) == N)
+  SPOROS_INLINE constexpr Vec(Components... components) : values{static_cast<T>(components)...} {
+    if constexpr (detail::uses_register<T, N>) {
+      if (std::is_constant_evaluated()) return;
+      const detail::Register<T, N> together{static_cast<T>(components)...};
+      __builtin_memcpy(values, &together, sizeof(values));
+    }
+  }
 
   static constexpr int size() { return N; }
   SPOROS_INLINE constexpr T& operator[](int i) { return values[i]; }
@@ -57,33 +96,48 @@ struct alignas(detail::fills_register<T, N> ? 16 : alignof(T)) Vec {
     return sum;
   }
 
-  // Every component is `value`.
-  SPOROS_INLINE static Vec all(T value) {
-    Vec result;
-    SPOROS_UNROLL
-    for (int i = 0; i < N; ++i) result[i] = value;
+  // Each component kept between two bounds. One that is not a number becomes `low`.
+  friend SPOROS_INLINE Vec clamp(const Vec& a, T low, T high) {
+    return a.combine(all(low), [](auto& x, const auto& y) { x = x > y ? x : y; })
+        .combine(all(high), [](auto& x, const auto& y) { x = x < y ? x : y; });
+  }
+
+  // Each component converted, as by static_cast.
+  template <class U>
+  SPOROS_INLINE Vec<U, N> as() const {
+    Vec<U, N> result;
+    if constexpr (detail::uses_register<T, N> && detail::uses_register<U, N>) {
+      detail::convert_register<U, T, N>(result.values, values);
+    } else {
+      SPOROS_UNROLL
+      for (int i = 0; i < N; ++i) result[i] = static_cast<U>(values[i]);
+    }
     return result;
   }
 
+  // Every component is `value`.
+  SPOROS_INLINE static Vec all(T value) { return all(value, std::make_integer_sequence<int, N>{}); }
+
  private:
+  template <int... I>
+  SPOROS_INLINE static Vec all(T value, std::integer_sequence<int, I...> /*components*/) {
+    return {(static_cast<void>(I), value)...};
+  }
+
   template <class Op>
   SPOROS_INLINE Vec combine(const Vec& b, const Op& op) const {
     Vec result = *this;
-#ifndef __CUDACC__
-    // Spelt as one register operation: compilers often fail to find it in the loop.
-    if constexpr (detail::fills_register<T, N>) {
-      using Register [[gnu::vector_size(sizeof(values))]] = T;
-      Register x;
-      Register y;
+    if constexpr (detail::uses_register<T, N>) {
+      detail::Register<T, N> x;
+      detail::Register<T, N> y;
       __builtin_memcpy(&x, values, sizeof(x));
       __builtin_memcpy(&y, b.values, sizeof(y));
       op(x, y);
       __builtin_memcpy(result.values, &x, sizeof(x));
-      return result;
+    } else {
+      SPOROS_UNROLL
+      for (int i = 0; i < N; ++i) op(result[i], b[i]);
     }
-#endif
-    SPOROS_UNROLL
-    for (int i = 0; i < N; ++i) op(result[i], b[i]);
     return result;
   }
 };

@@ -54,6 +54,7 @@ struct FootprintLoop : GroupShape {
   static constexpr int margin = Tile::index(Point::all(Shape::hi));
   static constexpr int marked_cells = round_up(margin + cells - Tile::index(Point::all(Shape::lo)), 32);
   struct Scratch {
+    unsigned char in_brick[Brick::volume()];
     unsigned char occupied[marked_cells];
     unsigned char covered[cells];
   };
@@ -71,12 +72,15 @@ struct FootprintLoop : GroupShape {
     auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
     const Bin bin = table.bins[n];
     const uint64_t* items = table.items + bin.first_item;
+    group.for_each(1, Brick::volume(), [&](int /*row*/, int i) { scratch.in_brick[i] = 0; });
     group.for_each(1, marked_cells, [&](int /*row*/, int i) { scratch.occupied[i] = 0; });
     group.for_each(1, cells, [&](int /*row*/, int i) { scratch.covered[i] = 0; });
     group.barrier();
-    group.for_each(bin.size, [&](int k) {
-      scratch.occupied[margin + Geometry::tile_index(Brick::point(BinItem::cell(items[k])))] = 1;
-    });
+    group.for_each(bin.size, [&](int k) { scratch.in_brick[BinItem::cell(items[k])] = 1; });
+    group.barrier();
+    Geometry::for_each_shared_cell(
+        group, std::integral_constant<int, Geometry::neighbour({})>{},
+        [&](int in_brick, int in_tile) { scratch.occupied[margin + in_tile] = scratch.in_brick[in_brick]; });
     group.barrier();
     for (int k = 0; k < Offsets::volume(); ++k) {
       const Point offset = Offsets::point(k) + Point::all(Shape::lo);

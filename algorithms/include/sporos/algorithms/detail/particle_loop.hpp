@@ -12,7 +12,7 @@ struct ParticleLoop : GroupShape {
   using Point = Coord<Tree::rank>;
   using Arguments = Types<Index, Around>;
   static constexpr int group_width = 32;
-  static constexpr int unit_items = 256;
+  static constexpr int unit_items = Backend<typename View::execution_space>::unit_items;
   static constexpr int lanes = 1;
 
   BinTable table;

@@ -13,4 +13,13 @@ void launch(const Pattern& pattern, std::string_view label, AnySpace space, int6
              [&](auto instance) { pattern(label, RangePolicy(instance, 0, count), arguments...); });
 }
 
+// Calls f with the widest unsigned word in which items of this size, at these addresses, can be copied.
+template <class F>
+void with_word_for(size_t item_bytes, const void* one, const void* other, const F& f) {
+  const auto alignment = item_bytes | reinterpret_cast<std::uintptr_t>(one) | reinterpret_cast<std::uintptr_t>(other);
+  if (alignment % sizeof(uint64_t) == 0) return f(uint64_t{});
+  if (alignment % sizeof(uint32_t) == 0) return f(uint32_t{});
+  f(std::uint8_t{});
+}
+
 }  // namespace sporos::detail
