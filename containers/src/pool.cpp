@@ -72,7 +72,8 @@ bool Pool::grow(int64_t nodes) {
 
 bool Pool::reserve(int64_t nodes) {
   const std::lock_guard lock(mutex_);
-  return grow(std::min(nodes, max_nodes_));
+  nodes = std::min(nodes, max_nodes_);
+  return nodes <= limit_ && grow(nodes);
 }
 
 bool Pool::grow_in_kernel(int64_t nodes) {

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 #include <bit>
+#include <chrono>
 #include <exception>
 #include <thread>
 #include <vector>
@@ -20,46 +21,94 @@ struct Job {
     std::atomic<int64_t> taken{0};
   };
 
-  int64_t units = 0;
   int64_t chunk = 0;  // 0 where each thread takes its whole share at once.
   int share_count = 0;
   Share* shares = nullptr;
   std::atomic<bool> failed{false};
   std::exception_ptr error;
+  // By the first thread: about how long the loop would take it alone.
+  bool is_timed = false;
+  float seconds = 0;
 };
 
 bool Chunks::next(int64_t& first, int64_t& last) {
-  if (job_.chunk == 0) {
-    first = part_begin(job_.units, thread_, threads_);
-    last = part_begin(job_.units, thread_ + 1, threads_);
+  if (job_ == nullptr) {
+    first = part_begin(units_, thread_, threads_);
+    last = part_begin(units_, thread_ + 1, threads_);
     return shares_done_++ == 0 && first < last;
   }
-  for (; shares_done_ < job_.share_count && !job_.failed.load(std::memory_order_relaxed); ++shares_done_) {
-    const int share = (thread_ + shares_done_) % job_.share_count;
-    const int64_t begin = part_begin(job_.units, share, job_.share_count);
-    const int64_t size = part_begin(job_.units, share + 1, job_.share_count) - begin;
-    std::atomic<int64_t>& taken = job_.shares[share].taken;
+  for (; shares_done_ < job_->share_count && !job_->failed.load(std::memory_order_relaxed); ++shares_done_) {
+    const int share = (thread_ + shares_done_) % job_->share_count;
+    const int64_t begin = part_begin(units_, share, job_->share_count);
+    const int64_t size = part_begin(units_, share + 1, job_->share_count) - begin;
+    std::atomic<int64_t>& taken = job_->shares[share].taken;
     if (taken.load(std::memory_order_relaxed) >= size) continue;
-    const int64_t offset = taken.fetch_add(job_.chunk, std::memory_order_relaxed);
+    const int64_t offset = taken.fetch_add(job_->chunk, std::memory_order_relaxed);
     if (offset >= size) continue;
     first = begin + offset;
-    last = first + std::min(job_.chunk, size - offset);
+    last = first + std::min(job_->chunk, size - offset);
     return true;
   }
   return false;
 }
 
-void run(Launch& launch, const Work& work, void (*body)(const void*, Chunks&), const void* context) {
+namespace {
+
+using Clock = std::chrono::steady_clock;
+
+// Waking the threads takes microseconds, so a short loop that has been quicker than that runs on the caller's thread.
+// One slow launch keeps its kernel on all threads for many more.
+class History {
+ public:
+  History(Kernel& kernel, const Work& work)
+      : per_item_(kernel.seconds_per_item),
+        items_(static_cast<float>(work.units) * static_cast<float>(work.unit_items)) {}
+
+  static bool is_short(const Work& work) { return work.units <= 4096; }
+  bool expects_quick() const {
+    const float per_item = per_item_.load(std::memory_order_relaxed);
+    return per_item >= 0 && per_item * items_ < 2e-6f;
+  }
+  void record(float seconds) const {
+    per_item_.store(std::max(seconds / items_, 0.9f * per_item_.load(std::memory_order_relaxed)),
+                    std::memory_order_relaxed);
+  }
+
+ private:
+  std::atomic_ref<float> per_item_;
+  float items_;
+};
+
+constexpr auto work_as_thread = [](int thread, int threads, Launch* launch, Job* job, bool is_shared, int64_t units,
+                                   Task task, const void* loop, const void* functor, const void* body) {
+  Launch* outer = Launch::exchange_current(launch);
+  const bool is_timed = thread == 0 && job->is_timed;
+  const auto start = is_timed ? Clock::now() : Clock::time_point();
+  try {
+    Chunks chunks(*launch, is_shared ? job : nullptr, units, thread, threads);
+    task(loop, functor, body, chunks);
+  } catch (...) {
+    if (!job->failed.exchange(true)) job->error = std::current_exception();
+  }
+  if (is_timed) job->seconds = std::chrono::duration<float>(Clock::now() - start).count() * static_cast<float>(threads);
+  Launch::exchange_current(outer);
+};
+
+}  // namespace
+
+void run(Launch& launch, const Work& work, Kernel& kernel, const void* loop, const void* functor, const void* body) {
   static constexpr int tuned_sizes[] = {64, 256, 1024, 4096, 16384, 65536};
   constexpr int chunks_per_share = 32;
   constexpr int64_t worth_stealing = 8192;  // In elements: a smaller chunk costs more to hand over than to run.
   if (work.units == 0) return;
 
-  const int threads = work.units == 1 ? 1 : thread_count(launch.space());
   const int64_t block_dim =
       launch.block_dim() > 0 ? launch.block_dim() : launch.tuned_block_dim(tuned_sizes, work.units);
+  const History history(kernel, work);
   Job job;
-  job.units = work.units;
+  int threads = work.units == 1 ? 1 : thread_count(launch.space());
+  job.is_timed = threads > 1 && block_dim == 0 && History::is_short(work);
+  if (job.is_timed && history.expects_quick()) threads = 1;
   if (threads > 1 && block_dim > 0) {
     job.chunk = std::min(ceil_div(block_dim, work.unit_items), work.units);
     job.share_count = 1;
@@ -72,16 +121,8 @@ void run(Launch& launch, const Work& work, void (*body)(const void*, Chunks&), c
   std::vector<Job::Share> shares(static_cast<size_t>(job.share_count));
   job.shares = shares.data();
 
-  on_threads(threads, [&](int thread, int running) {
-    Launch* outer = Launch::exchange_current(&launch);
-    try {
-      Chunks chunks(job, thread, running);
-      body(context, chunks);
-    } catch (...) {
-      if (!job.failed.exchange(true)) job.error = std::current_exception();
-    }
-    Launch::exchange_current(outer);
-  });
+  on_threads(threads, work_as_thread, &launch, &job, job.chunk > 0, work.units, kernel.task, loop, functor, body);
+  if (job.is_timed) history.record(job.seconds);
   if (job.error) std::rethrow_exception(job.error);
 }
 

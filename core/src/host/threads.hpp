@@ -17,17 +17,18 @@ inline int thread_count([[maybe_unused]] AnySpace space) {
   return 1;
 }
 
-// Calls f(thread, threads) on at most `wanted` threads. It must not throw.
-template <class F>
-void on_threads([[maybe_unused]] int wanted, const F& f) {
+// Calls f(thread, threads, arguments...) on at most `wanted` threads. It must not throw. OpenMP hands the arguments
+// over by value, where it would hand over a pointer to f's captures.
+template <class F, class... Scalars>
+void on_threads([[maybe_unused]] int wanted, const F& f, Scalars... arguments) {
 #ifdef SPOROS_ENABLE_OPENMP
   if (wanted > 1) {
 #pragma omp parallel num_threads(wanted)
-    f(omp_get_thread_num(), omp_get_num_threads());
+    f(omp_get_thread_num(), omp_get_num_threads(), arguments...);
     return;
   }
 #endif
-  f(0, 1);
+  f(0, 1, arguments...);
 }
 
 // Where part `part` of `parts` nearly equal ones begins.

@@ -45,6 +45,13 @@
 #define SPOROS_INDEPENDENT_ITERATIONS SPOROS_PRAGMA(GCC ivdep) SPOROS_PRAGMA(GCC unroll 1)
 #endif
 
+// For a loop of about four vectors' length. Unrolled any further before it is vectorised, GCC makes a poor job of it.
+#if defined(__CUDACC__) || defined(__clang__)
+#define SPOROS_FOUR_VECTORS
+#else
+#define SPOROS_FOUR_VECTORS SPOROS_PRAGMA(GCC unroll 4)
+#endif
+
 // Unrolls a loop whose length is a constant.
 #if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
 #define SPOROS_UNROLL SPOROS_PRAGMA(unroll)

@@ -51,6 +51,8 @@ struct BoxLoop : ItemShape {
   static constexpr int rank = sizeof...(Indices);
   SPOROS_INLINE static constexpr int nth_fastest(int n) { return FirstIsFastest ? n : rank - 1 - n; }
   static constexpr int fastest = FirstIsFastest ? 0 : rank - 1;
+  static constexpr int second = FirstIsFastest ? 1 : rank - 2;
+  static constexpr bool has_short_rows = true;
   using RowIndex = typename TypeAt<fastest, Arguments>::type;
 
   int64_t begin[rank];
@@ -65,20 +67,28 @@ struct BoxLoop : ItemShape {
     } else {
       locate(static_cast<uint64_t>(n), point);
     }
-    visit_at(visit, 0, point, static_cast<RowIndex>(point[fastest]), std::make_integer_sequence<int, rank>{});
+    visit_at(visit, 0, point, static_cast<RowIndex>(point[fastest]), point[second],
+             std::make_integer_sequence<int, rank>{});
   }
 
   template <class Sweep, class Visit>
   SPOROS_INLINE void sweep(int64_t first, int64_t last, const Visit& visit) const {
-    int64_t point[rank];
-    locate(static_cast<uint64_t>(first), point);
-    for (int64_t left = last - first; left > 0; next_row(point)) {
-      const int64_t length = min(left, begin[fastest] + extent[fastest] - point[fastest]);
-      Sweep::row(static_cast<RowIndex>(point[fastest]), static_cast<RowIndex>(point[fastest] + length),
-                 [&](int lane, RowIndex i) SPOROS_ALWAYS_INLINE {
-                   visit_at(visit, lane, point, i, std::make_integer_sequence<int, rank>{});
-                 });
-      left -= length;
+    using PlaneIndex = typename TypeAt<second, Arguments>::type;
+    // Each turn takes whole rows of one plane, or part of a row, as a loop nest that the compiler can simplify.
+    while (first < last) {
+      int64_t point[rank];
+      locate(static_cast<uint64_t>(first), point);
+      const int64_t length = min(last - first, begin[fastest] + extent[fastest] - point[fastest]);
+      const int64_t rows =
+          length < extent[fastest] ? 1 : min((last - first) / length, begin[second] + extent[second] - point[second]);
+      const auto plane_end = static_cast<PlaneIndex>(point[second] + rows);
+      for (auto j = static_cast<PlaneIndex>(point[second]); j < plane_end; ++j) {
+        Sweep::row(static_cast<RowIndex>(point[fastest]), static_cast<RowIndex>(point[fastest] + length),
+                   [&](int lane, RowIndex i) SPOROS_ALWAYS_INLINE {
+                     visit_at(visit, lane, point, i, j, std::make_integer_sequence<int, rank>{});
+                   });
+      }
+      first += rows * length;
     }
   }
 
@@ -94,20 +104,12 @@ struct BoxLoop : ItemShape {
     point[nth_fastest(rank - 1)] = begin[nth_fastest(rank - 1)] + static_cast<int64_t>(n);
   }
 
-  SPOROS_INLINE void next_row(int64_t* point) const {
-    point[fastest] = begin[fastest];
-    SPOROS_UNROLL
-    for (int k = 1; k < rank; ++k) {
-      const int axis = nth_fastest(k);
-      if (++point[axis] < begin[axis] + extent[axis]) return;
-      point[axis] = begin[axis];
-    }
-  }
-
-  template <class Visit, int... Axes>
-  SPOROS_INLINE static void visit_at(const Visit& visit, int lane, const int64_t* point, RowIndex i,
+  template <class Visit, class PlaneIndex, int... Axes>
+  SPOROS_INLINE static void visit_at(const Visit& visit, int lane, const int64_t* point, RowIndex i, PlaneIndex j,
                                      std::integer_sequence<int, Axes...> /*axes*/) {
-    visit(lane, (Axes == fastest ? static_cast<Indices>(i) : static_cast<Indices>(point[Axes]))...);
+    visit(lane, (Axes == fastest  ? static_cast<Indices>(i)
+                 : Axes == second ? static_cast<Indices>(j)
+                                  : static_cast<Indices>(point[Axes]))...);
   }
 };
 

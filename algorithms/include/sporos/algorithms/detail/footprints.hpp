@@ -72,9 +72,9 @@ struct FootprintLoop : GroupShape {
     auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
     const Bin bin = table.bins[n];
     const uint64_t* items = table.items + bin.first_item;
-    group.for_each(1, Brick::volume(), [&](int /*row*/, int i) { scratch.in_brick[i] = 0; });
-    group.for_each(1, marked_cells, [&](int /*row*/, int i) { scratch.occupied[i] = 0; });
-    group.for_each(1, cells, [&](int /*row*/, int i) { scratch.covered[i] = 0; });
+    group.for_each(Brick::volume(), [&](int i) { scratch.in_brick[i] = 0; });
+    group.for_each(marked_cells, [&](int i) { scratch.occupied[i] = 0; });
+    group.for_each(cells, [&](int i) { scratch.covered[i] = 0; });
     group.barrier();
     group.for_each(bin.size, [&](int k) { scratch.in_brick[BinItem::cell(items[k])] = 1; });
     group.barrier();
@@ -86,7 +86,7 @@ struct FootprintLoop : GroupShape {
       const Point offset = Offsets::point(k) + Point::all(Shape::lo);
       const unsigned char* source = scratch.occupied + margin - Tile::index(offset);
       if (Shape::has_direction(offset))
-        group.for_each(1, cells, [&](int /*row*/, int i) { scratch.covered[i] |= source[i]; });
+        group.for_each(1, 1, cells, [&](int, int, int i) { scratch.covered[i] |= source[i]; });
     }
     group.barrier();
     group.for_each(Geometry::Around::volume(), [&](int neighbour) {

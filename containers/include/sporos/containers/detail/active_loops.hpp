@@ -83,6 +83,10 @@ struct CellLoop : GroupShape {
     }
     if constexpr (sizeof...(I) > 0) {
       if (is_empty(mask)) return;
+      if constexpr (Group::is_one_thread) {
+        const Point later = to_rank<Tree::rank>(bricks[min(n + 2, count - 1)].origin);
+        (Stencils::Tile::prefetch(group, tree, item<I>(sources), later), ...);
+      }
       (item<I>(scratch.tiles).load(group, tree, item<I>(sources), origin), ...);
       group.barrier();
     }
@@ -119,8 +123,9 @@ struct CellLoop : GroupShape {
   }
 
   [[gnu::noinline]] SPOROS_FUNCTION static uint64_t window_word(Point origin, Box<Tree::rank> box, int w) {
-    const LevelShape leaf{LevelKind::dense, Brick::column_major, Tree::rank, to_rank<4>(Brick::extents(), 1)};
-    return leaf.overlap_word(to_rank<4>(origin), to_rank<4>(box), w);
+    uint64_t word = 0;
+    for (int bit = 0; bit < 64; ++bit) word |= uint64_t{box.contains(origin + Brick::point(64 * w + bit))} << bit;
+    return word;
   }
 };
 

@@ -48,25 +48,46 @@ struct Halo<Lattice<ColumnMajor, Extents...>, Shape> {
     }
   }
 
+  // Calls f(n) once for each needed neighbour, on some thread of the group.
+  template <class Group, class F>
+  SPOROS_INLINE static void share_neighbours(const Group& group, const F& f) {
+    if constexpr (Group::is_one_thread) {
+      for_each_neighbour(f);
+    } else {
+      group.for_each(Around::volume(), [&](int n) {
+        if (is_needed(n)) f(n);
+      });
+    }
+  }
+
   // The group calls f(index in neighbour n, index in the tile) for each cell that the two share.
   template <class Group, class N, class F>
   SPOROS_INLINE static void for_each_shared_cell(const Group& group, N n, const F& f) {
     const Box<Brick::rank> part = constant_if_possible(n);
-    const Point size = part.hi - part.lo;
     const int in_brick = Brick::index(part.lo);
     const int in_tile = tile_index(part.lo + step(n) * Brick::extents());
-    int rows = 1;
-    static_for<Brick::rank - 1>([&](int k) SPOROS_ALWAYS_INLINE { rows *= size[Brick::nth_fastest(k + 1)]; });
-    group.for_each(rows, size[Brick::nth_fastest(0)], [&](int row, int column) SPOROS_ALWAYS_INLINE {
-      Point first;
-      auto left = static_cast<unsigned>(row);
-      static_for<Brick::rank - 1>([&](int k) SPOROS_ALWAYS_INLINE {
-        const int axis = Brick::nth_fastest(k + 1);
-        first[axis] = static_cast<int>(left % static_cast<unsigned>(size[axis]));
-        left /= static_cast<unsigned>(size[axis]);
+    const auto size = [&](int k) SPOROS_ALWAYS_INLINE {
+      return k < Brick::rank ? (part.hi - part.lo)[Brick::nth_fastest(k)] : 1;
+    };
+    for (int slab = 0; slab < size(3); ++slab) {
+      group.for_each(size(2), size(1), size(0), [&](int plane, int row, int column) SPOROS_ALWAYS_INLINE {
+        f(in_brick + Brick::distance(slab, plane, row) + column, in_tile + Tile::distance(slab, plane, row) + column);
       });
-      f(in_brick + Brick::index(first) + column, in_tile + Tile::index(first) + column);
+    }
+  }
+
+  // Calls f(first index in neighbour n, cells) for stretches of memory that cover the shared cells.
+  template <class N, class F>
+  SPOROS_INLINE static void for_each_stretch(N n, const F& f) {
+    Box<Brick::rank> planes = constant_if_possible(n);
+    Point last;
+    static_for<min(Brick::rank, 2)>([&](int k) SPOROS_ALWAYS_INLINE {
+      const int axis = Brick::nth_fastest(k);
+      last[axis] = planes.hi[axis] - 1 - planes.lo[axis];
+      planes.hi[axis] = planes.lo[axis] + 1;
     });
+    Brick::for_each_point(
+        planes, [&](const Point& first) SPOROS_ALWAYS_INLINE { f(Brick::index(first), Brick::index(last) + 1); });
   }
 
  private:
@@ -97,12 +118,27 @@ struct StagedTile {
   uint32_t bricks[Geometry::Around::volume()];
   T values[Geometry::Tile::volume()];
 
+  // Asks for the rows that load() will read for another brick. The neighbours along a row are left out: they come just
+  // before and after it in the list.
+  template <class Group>
+  SPOROS_INLINE static void prefetch(const Group& group, const Topology<Tree>& tree, const T* data,
+                                     const Coord<Tree::rank>& origin) {
+    Geometry::for_each_neighbour([&](auto n) SPOROS_ALWAYS_INLINE {
+      if (Geometry::step(n)[Brick::nth_fastest(0)] != 0) return;
+      const T* source =
+          data + int64_t{tree.find_brick(origin + Geometry::step(n) * Brick::extents())} * Brick::volume();
+      Geometry::for_each_stretch(n, [&](int first, int cells) SPOROS_ALWAYS_INLINE {
+        group.prefetch(source + first, static_cast<size_t>(cells) * sizeof(T));
+      });
+    });
+  }
+
   // The group must pass a barrier before it reads the values.
   template <class Group>
   SPOROS_INLINE void load(const Group& group, const Topology<Tree>& tree, const T* data,
                           const Coord<Tree::rank>& origin) {
-    group.for_each(Geometry::Around::volume(), [&](int n) SPOROS_ALWAYS_INLINE {
-      if (Geometry::is_needed(n)) bricks[n] = tree.find_brick(origin + Geometry::step(n) * Brick::extents());
+    Geometry::share_neighbours(group, [&](int n) SPOROS_ALWAYS_INLINE {
+      bricks[n] = tree.find_brick(origin + Geometry::step(n) * Brick::extents());
     });
     group.barrier();
     Geometry::for_each_neighbour([&](auto n) SPOROS_ALWAYS_INLINE {

@@ -42,6 +42,12 @@ struct Lattice {
     return number;
   }
 
+  // The index of the first point of a row, from its place on the three slower axes, slowest first.
+  SPOROS_INLINE static constexpr int distance(int slab, int plane, int row) {
+    const auto extent = [](int n) SPOROS_ALWAYS_INLINE { return n < rank ? extents()[nth_fastest(n)] : 1; };
+    return ((slab * extent(2) + plane) * extent(1) + row) * extent(0);
+  }
+
   SPOROS_INLINE static constexpr Point point(int index) {
     Point result;
     auto left = static_cast<unsigned>(index);

@@ -28,7 +28,7 @@ class Group {
 
   SPOROS_DEVICE char* scratch() const { return scratch_; }
   SPOROS_DEVICE void barrier() const { slice_.barrier(); }
-  SPOROS_DEVICE static void prefetch(const void* /*address*/) {}
+  static constexpr bool is_one_thread = false;
 
   template <class Index, class F>
   SPOROS_DEVICE void for_each(Index count, const F& f) const {
@@ -36,8 +36,8 @@ class Group {
   }
 
   template <class F>
-  SPOROS_DEVICE void for_each(int rows, int columns, const F& f) const {
-    for_each(rows * columns, [&](int i) { f(i / columns, i % columns); });
+  SPOROS_DEVICE void for_each(int planes, int rows, int columns, const F& f) const {
+    for_each(planes * rows * columns, [&](int i) { f(i / columns / rows, i / columns % rows, i % columns); });
   }
 
   // Threads are mapped to set bits, not to bits, so none idles in a block that is partly active.

@@ -13,15 +13,22 @@ namespace host {
 // Calls body(worker, loop, functor, first, last) on the threads, each with its own copy of the loop and the functor.
 // The compiler can then keep their pointers in registers.
 template <class Tuning, class Loop, class Functor, class Body>
+[[gnu::flatten]] void work_on_chunks(const void* loop, const void* functor, const void* body, Chunks& chunks) {
+  __builtin_prefetch(functor);
+  __builtin_prefetch(body);
+  const Loop own_loop = borrowed_copy(*static_cast<const Loop*>(loop));
+  const Functor own_functor = borrowed_copy(*static_cast<const Functor*>(functor));
+  const Body own_body = *static_cast<const Body*>(body);
+  Worker<Loop, Tuning::batch> worker(chunks.launch(), own_loop);
+  int64_t first = 0;
+  int64_t last = 0;
+  while (chunks.next(first, last)) own_body(worker, own_loop, own_functor, first, last);
+}
+
+template <class Tuning, class Loop, class Functor, class Body>
 void run_chunks(Launch& launch, const Work& work, const Loop& loop, const Functor& functor, const Body& body) {
-  run(launch, work, [&](Chunks& chunks) __attribute__((flatten)) {
-    const Loop own_loop = borrowed_copy(loop);
-    const Functor own_functor = borrowed_copy(functor);
-    Worker<Loop, Tuning::batch> worker(launch, own_loop);
-    int64_t first = 0;
-    int64_t last = 0;
-    while (chunks.next(first, last)) body(worker, own_loop, own_functor, first, last);
-  });
+  static constinit Kernel kernel{work_on_chunks<Tuning, Loop, Functor, Body>};
+  run(launch, work, kernel, &loop, &functor, &body);
 }
 
 // A loop cut into pieces of a fixed size, with a value for each. Threads take whole pieces.
@@ -39,11 +46,11 @@ class Pieces {
     const Work work{static_cast<int64_t>(values.size()), size_ * work_.unit_items, work_.uneven};
     run_chunks<Tuning>(
         launch, work, loop, functor,
-        [&](auto& worker, const Loop& own_loop, const Functor& own_functor, int64_t first, int64_t last) {
+        [body, size = size_, stored = values.data()](auto& worker, const Loop& own_loop, const Functor& own_functor,
+                                                     int64_t first, int64_t last) {
           for (int64_t piece = first; piece < last; ++piece) {
-            const int64_t begin = piece * size_;
-            body(worker, own_loop, own_functor, begin, begin + min(size_, work_.units - begin),
-                 values[static_cast<size_t>(piece)]);
+            const int64_t begin = piece * size;
+            body(worker, own_loop, own_functor, begin, begin + min(size, own_loop.count - begin), stored[piece]);
           }
         });
   }

@@ -13,19 +13,26 @@ class Group {
 
   SPOROS_INLINE char* scratch() const { return scratch_; }
   SPOROS_INLINE void barrier() const {}
-  SPOROS_INLINE static void prefetch(const void* address) { SPOROS_ON_HOST(__builtin_prefetch(address);) }
+
+  // A lone thread gains by unrolling, and by asking for a later unit's memory. A device has other warps to run.
+  static constexpr bool is_one_thread = true;
+  SPOROS_INLINE static void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] size_t bytes) {
+    SPOROS_ON_HOST(for (size_t at = 0; at < bytes; at += 64) __builtin_prefetch(static_cast<const char*>(start) + at);)
+  }
 
   template <class Index, class F>
   SPOROS_INLINE void for_each(Index count, const F& f) const {
     for (Index i = 0; i < count; ++i) f(i);
   }
 
-  // Calls f(row, column), whose calls must be independent.
+  // Calls f(plane, row, column), whose calls must be independent.
   template <class F>
-  SPOROS_INLINE void for_each(int rows, int columns, const F& f) const {
-    for (int row = 0; row < rows; ++row) {
-      SPOROS_INDEPENDENT_ITERATIONS
-      for (int column = 0; column < columns; ++column) f(row, column);
+  SPOROS_INLINE void for_each(int planes, int rows, int columns, const F& f) const {
+    for (int plane = 0; plane < planes; ++plane) {
+      for (int row = 0; row < rows; ++row) {
+        SPOROS_INDEPENDENT_ITERATIONS
+        for (int column = 0; column < columns; ++column) f(plane, row, column);
+      }
     }
   }
 

@@ -11,13 +11,18 @@ struct Job;
 // One thread's supply of work.
 class Chunks {
  public:
-  Chunks(Job& job, int thread, int threads) : job_(job), thread_(thread), threads_(threads) {}
+  // `job` is null where each thread takes one equal share.
+  Chunks(const Launch& launch, Job* job, int64_t units, int thread, int threads)
+      : launch_(launch), job_(job), units_(units), thread_(thread), threads_(threads) {}
 
   // Gives the next units to run, or false when none are left or another thread has thrown.
   bool next(int64_t& first, int64_t& last);
+  const Launch& launch() const { return launch_; }
 
  private:
-  Job& job_;
+  const Launch& launch_;
+  Job* job_;
+  int64_t units_;
   int thread_;
   int threads_;
   int shares_done_ = 0;
@@ -31,13 +36,18 @@ struct Work {
   bool uneven;
 };
 
-void run(Launch& launch, const Work& work, void (*body)(const void* context, Chunks& chunks), const void* context);
+// Calls task(loop, functor, body, chunks) once on each thread, and rethrows the first exception. The pointers reach the
+// threads side by side: each that led to another would cost one more trip between caches, which is most of a launch.
+using Task = void (*)(const void* loop, const void* functor, const void* body, Chunks& chunks);
 
-// Calls body(chunks) once on each thread, and rethrows the first exception.
-template <class Body>
-void run(Launch& launch, const Work& work, const Body& body) {
-  run(launch, work, [](const void* context, Chunks& chunks) { (*static_cast<const Body*>(context))(chunks); }, &body);
-}
+// What is known of one kernel from its earlier launches.
+struct Kernel {
+  Task task;
+  // The slowest of the recent short launches; negative until there has been one.
+  float seconds_per_item = -1;
+};
+
+void run(Launch& launch, const Work& work, Kernel& kernel, const void* loop, const void* functor, const void* body);
 
 // The units in each piece of a reduction. It depends on the loop alone, which makes the result reproducible.
 int64_t piece_size(int64_t units, int64_t unit_items);

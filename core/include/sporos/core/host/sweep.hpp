@@ -18,21 +18,24 @@ SPOROS_INLINE void for_batches(Index begin, Index end, const F& f) {
 }
 
 // Runs a row of indices. With several lanes, neighbouring indices get different ones, so a reduction vectorises.
-template <int Lanes, int Batch>
+// `Independent` spares a short row the compiler's checks that its loads and stores do not overlap.
+template <int Lanes, int Batch, bool Independent>
 struct Sweep {
   template <class Index, class F>
   SPOROS_INLINE static void row(Index begin, Index end, const F& f) {
-    if constexpr (Lanes == 1) {
-      for_batches<Batch>(begin, end, [&](Index i) SPOROS_ALWAYS_INLINE { f(0, i); });
-    } else {
+    if constexpr (Lanes > 1) {
       const int64_t length = static_cast<int64_t>(end) - static_cast<int64_t>(begin);
-      const auto some_lanes = [&](int64_t round, int lanes) SPOROS_ALWAYS_INLINE {
-        const auto first = static_cast<Index>(static_cast<int64_t>(begin) + round * Lanes);
-        for (int lane = 0; lane < lanes; ++lane) f(lane, static_cast<Index>(first + static_cast<Index>(lane)));
-      };
-      for_batches<Batch>(int64_t{0}, length / Lanes,
-                         [&](int64_t round) SPOROS_ALWAYS_INLINE { some_lanes(round, Lanes); });
-      some_lanes(length / Lanes, static_cast<int>(length % Lanes));
+      for_batches<Batch>(int64_t{0}, length / Lanes, [&](int64_t /*round*/) SPOROS_ALWAYS_INLINE {
+        SPOROS_FOUR_VECTORS
+        for (int lane = 0; lane < Lanes; ++lane) f(lane, static_cast<Index>(begin + static_cast<Index>(lane)));
+        begin = static_cast<Index>(begin + Lanes);
+      });
+      for (int lane = 0; lane < length % Lanes; ++lane) f(lane, static_cast<Index>(begin + static_cast<Index>(lane)));
+    } else if constexpr (Independent && Batch == 1) {
+      SPOROS_INDEPENDENT_ITERATIONS
+      for (Index i = begin; i < end; ++i) f(0, i);
+    } else {
+      for_batches<Batch>(begin, end, [&](Index i) SPOROS_ALWAYS_INLINE { f(0, i); });
     }
   }
 };

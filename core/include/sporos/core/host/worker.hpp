@@ -22,7 +22,7 @@ class Worker<Loop, Batch> {
 
   template <int Lanes, bool Independent, class Visit>
   SPOROS_ALWAYS_INLINE void run(const Loop& loop, int64_t first, int64_t last, const Visit& visit) {
-    loop.template sweep<Sweep<Lanes, Batch>>(first, last, visit);
+    loop.template sweep<Sweep<Lanes, Batch, Independent && Loop::has_short_rows>>(first, last, visit);
   }
 };
 
