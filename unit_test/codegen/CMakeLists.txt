@@ -25,6 +25,19 @@ sporos_codegen(join                dense.cpp "JoinKernel")
 # The 8 bytes are the argument of the printf that reports too little scratch.
 sporos_codegen(team_scratch        dense.cpp "RowSums"                           --stack 8)
 
+sporos_codegen(cell_for_bounds     sparse.cpp "ForKernel.*CellLoop.*Bounded"     --bounds 128 3)
+sporos_codegen(cell_reduce_bounds  sparse.cpp "ReduceKernel.*CellLoop.*Bounded"  --bounds 128 3)
+sporos_codegen(cell_scan_bounds    sparse.cpp "ScanKernel.*CellLoop.*Bounded"    --bounds 128 3)
+sporos_codegen(block_for_bounds    sparse.cpp "ForKernel.*BlockLoop.*Bounded"    --bounds 128 3)
+sporos_codegen(block_reduce_bounds sparse.cpp "ReduceKernel.*BlockLoop.*Bounded" --bounds 128 3)
+sporos_codegen(block_scan_bounds   sparse.cpp "ScanKernel.*BlockLoop.*Bounded"   --bounds 128 3)
+sporos_codegen(cell_for_batch      sparse.cpp "ForKernel.*CellLoop.*Batched"     --copies 4 st.global)
+sporos_codegen(sparse_laplace      sparse.cpp "Laplace")
+sporos_codegen(mpm3d_bins          sparse.cpp "FindBricks|FootprintLoop")
+sporos_codegen(mpm3d_scatter       sparse.cpp "ScatterLoop|MergeLoop")
+sporos_codegen(mpm3d_update        sparse.cpp "CellLoop.*mpm3d")
+sporos_codegen(mpm3d_gather        sparse.cpp "GatherLoop")
+
 sporos_add_test_program(no_device_test SOURCES no_device_test.cpp LIBRARIES Sporos::sporos)
 sporos_compile_for_device(no_device_test)
 # Where there is a GPU, this hides it.

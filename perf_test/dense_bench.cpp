@@ -1,0 +1,61 @@
+// Dense loops through Sporos.
+#include "dense.hpp"
+
+namespace bench {
+
+struct WithSporos {
+  // A device thread should move 16 bytes at a time.
+  template <class T>
+  using Streaming = sp::RangePolicy<Space, sp::StaticBatchSize<on_device ? 16 / sizeof(T) : 1>>;
+
+  template <class T>
+  static void fill(T* data, int64_t n, T value) {
+    const Array<T> x(data, n);
+    sp::parallel_for("fill", Streaming<T>(0, n), SPOROS_LAMBDA(int64_t i) { x(i) = value; });
+  }
+
+  template <class T>
+  static void triad(T* a_data, T* b_data, T* c_data, int64_t n) {
+    const Array<T> a(a_data, n);
+    const Array<T> b(b_data, n);
+    const Array<T> c(c_data, n);
+    sp::parallel_for("triad", Streaming<T>(0, n), SPOROS_LAMBDA(int64_t i) { a(i) = static_cast<T>(b(i) + 3 * c(i)); });
+  }
+
+  static float sum(float* data, int64_t n) {
+    const Array<float> x(data, n);
+    float total = 0;
+    sp::parallel_reduce("sum", Streaming<float>(0, n), SPOROS_LAMBDA(int64_t i, float& s) { s += x(i); }, total);
+    return total;
+  }
+
+  static float dot(float* x_data, float* y_data, int64_t n) {
+    const Array<float> x(x_data, n);
+    const Array<float> y(y_data, n);
+    float total = 0;
+    sp::parallel_reduce(
+        "dot", sp::RangePolicy<Space>(0, n), SPOROS_LAMBDA(int i, float& s) { s += x(i) * y(i); }, total);
+    return total;
+  }
+
+  static void laplace(float* y_data, float* x_data, int n) {
+    const sp::View<float***, Space> y(y_data, n, n, n);
+    const sp::View<float***, Space> x(x_data, n, n, n);
+    sp::parallel_for(
+        "laplace", sp::MDRangePolicy<Space, sp::Rank<3>>({1, 1, 1}, {n - 1, n - 1, n - 1}),
+        SPOROS_LAMBDA(int i, int j, int k) {
+          y(i, j, k) = x(i - 1, j, k) + x(i + 1, j, k) + x(i, j - 1, k) + x(i, j + 1, k) + x(i, j, k - 1) +
+                       x(i, j, k + 1) - 6 * x(i, j, k);
+        });
+  }
+};
+
+}  // namespace bench
+
+void add_benchmarks() {
+  bench::add_dense<bench::WithSporos>("sporos");
+  bench::add_native_dense();
+#ifdef SPOROS_BENCH_KOKKOS
+  bench::add_kokkos_dense();
+#endif
+}
