@@ -1,1 +1,2 @@
+add_subdirectory(laplace)
 add_subdirectory(mpm3d)
