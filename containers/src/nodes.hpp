@@ -60,7 +60,4 @@ class Nodes {
   int bucket_bits_ = 0;
 };
 
-std::string to_string(const Coord<4>& c, int rank);
-std::string to_string(const Box<4>& box, int rank);
-
 }  // namespace sporos::detail

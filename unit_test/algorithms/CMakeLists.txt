@@ -1,1 +1,1 @@
-sporos_add_suite(algorithms particles_test.cpp transform_test.cpp)
+sporos_add_suite(algorithms particles_test.cpp topology_test.cpp transform_test.cpp)

@@ -7,13 +7,6 @@ namespace test {
 
 SPACE_SUITE(Particles);
 
-template <class Shape, int R>
-std::vector<sp::Coord<R>> offsets_of() {
-  auto offsets = cells_of<R>({sp::Coord<R>::all(Shape::lo), sp::Coord<R>::all(Shape::hi + 1)});
-  std::erase_if(offsets, [](const auto& offset) { return !Shape::has_direction(offset); });
-  return offsets;
-}
-
 // It has only +=, and is too large for an atomic.
 struct Tally {
   int64_t count = 0;

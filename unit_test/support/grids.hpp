@@ -55,6 +55,13 @@ std::vector<sp::Coord<R>> cells_of(const sp::Box<R>& box) {
   return cells;
 }
 
+template <class Shape, int R>
+std::vector<sp::Coord<R>> offsets_of() {
+  auto offsets = cells_of<R>({sp::Coord<R>::all(Shape::lo), sp::Coord<R>::all(Shape::hi + 1)});
+  std::erase_if(offsets, [](const auto& offset) { return !Shape::has_direction(offset); });
+  return offsets;
+}
+
 template <int R>
 std::vector<sp::Coord<R>> random_cells(std::mt19937& random, const sp::Box<R>& box, int count) {
   std::vector<sp::Coord<R>> cells(static_cast<size_t>(count));
@@ -80,10 +87,15 @@ std::vector<T> sorted(std::vector<T> values) {
 }
 
 template <class Grid>
-void activate(const Grid& grid, const Coords<Grid>& cells) {
+void activate_cells(const Grid& grid, const Coords<Grid>& cells) {
   const auto list = to_view<typename Grid::execution_space>(cells);
   sp::parallel_activate("activate", grid, range(grid, cells.size()), SPOROS_LAMBDA(int i) { grid.activate(list(i)); });
 }
+
+// An object, so that argument-dependent lookup does not bring in sporos::activate.
+inline constexpr auto activate = []<class Grid>(const Grid& grid, const Coords<Grid>& cells) {
+  activate_cells(grid, cells);
+};
 
 // Activates the cells, and sets each to its mark plus `shift`.
 template <class T, class Grid>

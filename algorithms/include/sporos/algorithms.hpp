@@ -4,5 +4,6 @@
 #include <sporos/algorithms/bins.hpp>
 #include <sporos/algorithms/gather.hpp>
 #include <sporos/algorithms/scatter.hpp>
+#include <sporos/algorithms/topology.hpp>
 #include <sporos/algorithms/transform.hpp>
 #include <sporos/containers.hpp>

@@ -34,7 +34,11 @@ class Stencil {
   SPOROS_INLINE bool active(const Point& offset) const {
     check(offset);
     const Point tap = place_ + offset;
-    return tree_->is_active_in(bricks_[Geometry::neighbour(Brick::quotient(tap))], origin_ + tap);
+    const uint32_t brick = bricks_[Geometry::neighbour(Brick::quotient(tap))];
+    // A loop may bring masks of its own, to show an earlier topology. Then even a Dense leaf has them.
+    constexpr int leaf = detail::Topology<Tree>::leaf;
+    if (!tree_->has_leaf_masks && tree_->masks[leaf] == nullptr) return tree_->is_active_in(brick, origin_ + tap);
+    return tree_->template is_set<leaf>(brick, static_cast<uint32_t>(Brick::index(Brick::remainder(tap))));
   }
 
   template <class... I>

@@ -1,6 +1,7 @@
 // The loops that the active policies lower to. They run over a snapshot, so activation cannot change them.
 #pragma once
 
+#include <sporos/containers/detail/brick_mask.hpp>
 #include <sporos/containers/stencil.hpp>
 #include <sporos/core/detail/loops.hpp>
 #include <sporos/core/detail/pack.hpp>
@@ -77,12 +78,13 @@ struct CellLoop : GroupShape {
     const uint64_t* mask = masks + n * Brick::words();
     if (is_restricted && !window.encloses(box)) {
       if (intersection(box, window).empty()) return;
-      group.for_each(Brick::words(), [&](int w) { scratch.mask[w] = mask[w] & window_word(origin, window, w); });
+      group.for_each(Brick::words(),
+                     [&](int w) { scratch.mask[w] = mask[w] & BrickMask<Brick>::word_inside(origin, window, w); });
       group.barrier();
       mask = scratch.mask;
     }
     if constexpr (sizeof...(I) > 0) {
-      if (is_empty(mask)) return;
+      if (!BrickMask<Brick>::load(mask).any()) return;
       if constexpr (Group::is_one_thread) {
         const Point later = to_rank<Tree::rank>(bricks[min(n + 2, count - 1)].origin);
         (Stencils::Tile::prefetch(group, tree, item<I>(sources), later), ...);
@@ -115,18 +117,6 @@ struct CellLoop : GroupShape {
   }
 
   static constexpr int row_axis = Brick::row_axis();
-
-  SPOROS_INLINE static bool is_empty(const uint64_t* mask) {
-    uint64_t any = 0;
-    for (int w = 0; w < Brick::words(); ++w) any |= mask[w];
-    return any == 0;
-  }
-
-  [[gnu::noinline]] SPOROS_FUNCTION static uint64_t window_word(Point origin, Box<Tree::rank> box, int w) {
-    uint64_t word = 0;
-    for (int bit = 0; bit < 64; ++bit) word |= uint64_t{box.contains(origin + Brick::point(64 * w + bit))} << bit;
-    return word;
-  }
 };
 
 }  // namespace sporos::detail

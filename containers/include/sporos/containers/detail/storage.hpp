@@ -117,6 +117,10 @@ class FieldStorage : public Counted {
   virtual void* data() const = 0;
 };
 
+// For messages.
+std::string to_string(const Coord<4>& c, int rank);
+std::string to_string(const Box<4>& box, int rank);
+
 // Throws Error unless the field belongs to the grid.
 void require_field_of(const GridStorage* grid, const FieldStorage* field, std::string_view kernel);
 

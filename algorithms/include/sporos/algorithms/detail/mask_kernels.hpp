@@ -1,0 +1,81 @@
+// What the topology operations share: kernels over a grid's bricks that switch whole masks on, or pick them to go.
+#pragma once
+
+#include <sporos/containers/activation.hpp>
+
+namespace sporos::detail {
+
+template <class Tree>
+using MaskOf = BrickMask<BrickOf<Tree>>;
+
+// The bricks of a snapshot.
+template <class Tree>
+struct ListedBricks {
+  const ListEntry* entries;
+  const uint64_t* masks;
+  int64_t count;
+
+  explicit ListedBricks(GridStorage& grid) : ListedBricks(grid.snapshot()) {}
+  explicit ListedBricks(const Snapshot& snapshot)
+      : entries(snapshot.bricks.entries), masks(snapshot.masks), count(snapshot.bricks.count) {}
+
+  SPOROS_INLINE Coord<Tree::rank> origin(int64_t n) const { return to_rank<Tree::rank>(entries[n].origin); }
+  SPOROS_INLINE MaskOf<Tree> mask(int64_t n) const { return MaskOf<Tree>::load(masks + n * MaskOf<Tree>::count); }
+
+  // Into an array of masks by brick number.
+  SPOROS_INLINE void store(int64_t n, const MaskOf<Tree>& cells, uint64_t* by_number) const {
+    static_for<MaskOf<Tree>::count>(
+        [&](int w) { by_number[int64_t{entries[n].node} * MaskOf<Tree>::count + w] = cells.words[w]; });
+  }
+};
+
+// The active cells of the brick that starts at `origin`, in a kernel that activates none.
+template <class Tree>
+SPOROS_INLINE MaskOf<Tree> active_mask(const Topology<Tree>& tree, const Coord<Tree::rank>& origin) {
+  const uint32_t brick = tree.find_brick(origin);
+  if constexpr (Topology<Tree>::has_leaf_masks) {
+    return MaskOf<Tree>::load(tree.template mask_word<Topology<Tree>::leaf>(brick, 0));
+  } else {
+    return brick == 0 ? MaskOf<Tree>{} : MaskOf<Tree>::inside(origin, tree.domain);
+  }
+}
+
+// Activates those of the cells that are in the domain.
+template <class Tree>
+SPOROS_INLINE void activate_mask(const Activator<Tree>& tree, const Coord<Tree::rank>& origin, MaskOf<Tree> cells) {
+  if (!cells.any()) return;
+  cells = cells & MaskOf<Tree>::inside(origin, tree.domain);
+  const uint32_t brick = cells.any() ? tree.make_brick(origin) : 0;
+  if (brick != 0) static_for<MaskOf<Tree>::count>([&](int w) { tree.activate_word(brick, w, cells.words[w]); });
+}
+
+template <class Tree, class Choose>
+struct SelectMasks {
+  ListedBricks<Tree> bricks;
+  Choose choose;
+  uint64_t* selection;
+
+  SPOROS_INLINE void operator()(int64_t n) const { bricks.store(n, choose(bricks.origin(n)), selection); }
+};
+
+// deactivate_if, where choose(origin) gives the mask of a brick's cells that go.
+template <class Grid, class Choose>
+void deactivate_masks(std::string_view label, const Grid& grid, const Choose& choose) {
+  using Tree = typename Grid::tree_type;
+  const Selection selection = grid.storage().select(Tree::shape.leaf());
+  const ListedBricks<Tree> bricks(grid.storage());
+  parallel_for(label, RangePolicy(grid.space(), 0, bricks.count),
+               SelectMasks<Tree, Choose>{bricks, choose, selection.words});
+  grid.storage().remove(selection);
+}
+
+// Kernels on `grid` are about to read `other`.
+template <class Grid, class Other>
+void prepare_to_read(const Grid& grid, const Other& other) {
+  static_assert(Grid::rank == Other::rank && std::same_as<typename Grid::memory_space, typename Other::memory_space>,
+                "the two grids need the same rank and memory space; deep_copy moves a view between spaces");
+  other.storage().refresh();
+  if (grid.storage().space() != other.storage().space()) other.space().fence();
+}
+
+}  // namespace sporos::detail

@@ -1,0 +1,184 @@
+// Growing and shrinking the active region by a shape, with shifts of whole masks.
+#pragma once
+
+#include <sporos/algorithms/detail/mask_kernels.hpp>
+#include <sporos/algorithms/transform.hpp>
+#include <sporos/core/copy.hpp>
+
+namespace sporos {
+namespace detail {
+
+// Where a brick's cells reach with the offsets from Lo to Hi: on every axis at once, or on one at a time.
+template <class Brick, int Lo, int Hi, bool OneAxis>
+struct Spreading {
+  using Mask = BrickMask<Brick>;
+
+  // The part that lands in the brick `steps` away.
+  SPOROS_INLINE static Mask into(const Mask& cells, const typename Brick::Point& steps) {
+    const bool stays = steps == typename Brick::Point();
+    Mask reached = OneAxis ? Mask{} : cells;
+    static_for<Brick::rank>([&](auto axis) SPOROS_ALWAYS_INLINE {
+      if constexpr (OneAxis) {
+        if (stays || steps[axis] != 0) reached = reached | along<decltype(axis)::value>(cells, steps[axis]);
+      } else {
+        reached = along<decltype(axis)::value>(reached, steps[axis]);
+      }
+    });
+    return reached;
+  }
+
+ private:
+  template <int Axis>
+  SPOROS_INLINE static Mask along(const Mask& cells, int step) {
+    constexpr int extent = Brick::extents()[Axis];
+    constexpr int first_step = floor_div(Lo, extent);
+    Mask reached;
+    static_for<ceil_div(Hi, extent) - first_step + 1>([&](auto n) SPOROS_ALWAYS_INLINE {
+      constexpr int known_step = first_step + decltype(n)::value;
+      if (step != known_step) return;
+      static_for<Hi - Lo + 1>([&](auto k) SPOROS_ALWAYS_INLINE {
+        reached = reached | cells.template moved<Axis, Lo + decltype(k)::value - known_step * extent>();
+      });
+    });
+    return reached;
+  }
+};
+
+template <class Shape>
+inline constexpr bool is_star = !Shape::has_direction(Coord<2>(1, 1));
+
+// Calls f(steps) for each brick that the shape reaches; unrolled where they are few, as they are for a star.
+template <class Brick, class Shape, class F>
+SPOROS_INLINE void for_each_reached(const F& f) {
+  using Geometry = Halo<Brick, Shape>;
+  if constexpr (is_star<Shape>) {
+    Geometry::for_each_neighbour([&](int n) SPOROS_ALWAYS_INLINE { f(Geometry::step(n)); });
+  } else {
+    SPOROS_NO_UNROLL
+    for (int n = 0; n < Geometry::Around::volume(); ++n) f(Geometry::step(n));
+  }
+}
+
+template <class Tree, class Shape>
+struct Dilate {
+  using Brick = BrickOf<Tree>;
+
+  ListedBricks<Tree> bricks;
+  Activator<Tree> tree;
+
+  SPOROS_INLINE void operator()(int64_t n) const {
+    const MaskOf<Tree> cells = bricks.mask(n);
+    for_each_reached<Brick, Shape>([&](const Coord<Tree::rank>& steps) SPOROS_ALWAYS_INLINE {
+      activate_mask(tree, bricks.origin(n) + steps * Brick::extents(),
+                    Spreading<Brick, Shape::lo, Shape::hi, is_star<Shape>>::into(cells, steps));
+    });
+  }
+};
+
+// A cell goes if an inactive one reaches it by the mirror image of the shape.
+template <class Tree, class Shape>
+struct Erode {
+  using Brick = BrickOf<Tree>;
+
+  Topology<Tree> tree;
+
+  SPOROS_INLINE MaskOf<Tree> operator()(const Coord<Tree::rank>& origin) const {
+    MaskOf<Tree> going;
+    for_each_reached<Brick, Shape>([&](const Coord<Tree::rank>& steps) SPOROS_ALWAYS_INLINE {
+      const MaskOf<Tree> inactive = ~active_mask(tree, origin + steps * Brick::extents());
+      going = going | Spreading<Brick, -Shape::hi, -Shape::lo, is_star<Shape>>::into(inactive, -steps);
+    });
+    return going;
+  }
+};
+
+template <class Tree>
+struct KeepMasks {
+  ListedBricks<Tree> bricks;
+  uint64_t* by_number;
+
+  SPOROS_INLINE void operator()(int64_t n) const { bricks.store(n, bricks.mask(n), by_number); }
+};
+
+template <class Tree>
+struct FindNewCells {
+  ListedBricks<Tree> bricks;
+  const uint64_t* old_by_number;
+  uint64_t* in_list_order;
+
+  SPOROS_INLINE void operator()(int64_t n) const {
+    constexpr int words = MaskOf<Tree>::count;
+    for (int w = 0; w < words; ++w) {
+      in_list_order[n * words + w] =
+          bricks.masks[n * words + w] & ~old_by_number[int64_t{bricks.entries[n].node} * words + w];
+    }
+  }
+};
+
+template <class View>
+struct ValueOf {
+  View view;
+
+  SPOROS_INLINE const typename View::value_type& operator()(const typename View::grid_type::Cell& cell) const {
+    return view(cell);
+  }
+};
+
+}  // namespace detail
+
+// Activates each cell of the domain that is at an offset of the shape from an active one.
+template <class Tree, class Space, class Shape>
+void dilate(const SparseGrid<Tree, Space>& grid, Shape /*shape*/) {
+  const detail::ListedBricks<Tree> bricks(grid.storage());
+  parallel_activate("sporos::dilate", grid, bricks.count,
+                    detail::Dilate<Tree, Shape>{bricks, detail::Activator<Tree>(grid.storage())});
+}
+
+// Also sets each new cell of the view to f(cell, Stencil<View, Shape>). The stencil shows the grid as it was: the new
+// cells are inactive in it, and hold the background.
+template <class Tree, class Space, class Shape, class T, class Function>
+void dilate(const SparseGrid<Tree, Space>& grid, Shape shape, const SparseView<T, SparseGrid<Tree, Space>>& view,
+            const Function& f) {
+  using Field = SparseView<T, SparseGrid<Tree, Space>>;
+  using Words = View<uint64_t*, Space>;
+  static_assert(detail::accepts<Function, detail::Types<Cell<Tree>, Stencil<Field, Shape>>>,
+                "write a const initialiser as (Cell c, Stencil<View, Shape> u), returning the new cell's value");
+  constexpr std::string_view label = "sporos::dilate::initialise";
+  constexpr int words = detail::MaskOf<Tree>::count;
+  detail::GridStorage& storage = grid.storage();
+  detail::require_field_of(&storage, &view.storage(), label);
+  const auto all = [&](const auto& bricks) { return RangePolicy(grid.space(), 0, bricks.count); };
+
+  const detail::ListedBricks<Tree> old_bricks(storage);
+  const Words kept("sporos::dilate::old", storage.brick_bound() * words);
+  parallel_for("sporos::dilate::keep", all(old_bricks), detail::KeepMasks<Tree>{old_bricks, kept.data()});
+  dilate(grid, shape);
+
+  const detail::ListedBricks<Tree> bricks(storage);
+  const Words old_cells("sporos::dilate::old", storage.brick_bound() * words);
+  const Words new_cells("sporos::dilate::new", bricks.count * words);
+  deep_copy(grid.space(), Words(old_cells.data(), kept.size()), kept);
+  parallel_for("sporos::dilate::find_new", all(bricks),
+               detail::FindNewCells<Tree>{bricks, old_cells.data(), new_cells.data()});
+
+  // The values go through another view, so that no stencil sees one.
+  const Field values("sporos::dilate::values", grid);
+  const auto set_new_cells = [&]<class F>(const auto& policy, const Field& out, const F& function) {
+    auto loop = policy.template loop<F>(label);
+    loop.masks = new_cells.data();
+    loop.tree.masks[Tree::shape.leaf()] = old_cells.data();
+    parallel_for(label, detail::with_loop(policy, loop), detail::Assign<Field, F>{out, function});
+  };
+  set_new_cells(ActivePolicy(grid).with(stencil<Shape>(view)), values, f);
+  set_new_cells(ActivePolicy(grid), view, detail::ValueOf<Field>{values});
+}
+
+// Removes, as deactivate_if does, each cell that has an inactive one at an offset of the shape. Cells outside the
+// domain count as inactive.
+template <class Tree, class Space, class Shape>
+void erode(const SparseGrid<Tree, Space>& grid, Shape /*shape*/) {
+  detail::deactivate_masks("sporos::erode", grid,
+                           detail::Erode<Tree, Shape>{detail::Topology<Tree>(grid.storage().arrays())});
+}
+
+}  // namespace sporos
