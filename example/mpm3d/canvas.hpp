@@ -48,12 +48,12 @@ class Canvas {
   std::vector<std::uint8_t> bytes() const {
     std::vector<std::uint8_t> rgb(3 * colours_.size());
     for (std::size_t i = 0; i < rgb.size(); ++i)
-      rgb[i] = static_cast<std::uint8_t>(255 * std::sqrt(saturate(colours_[i / 3][i % 3])) + 0.5f);
+      rgb[i] = static_cast<std::uint8_t>(std::lrint(255 * std::sqrt(saturate(colours_[i / 3][i % 3]))));
     return rgb;
   }
 
  private:
-  static std::size_t index(int i, int j) { return static_cast<std::size_t>(j * width + i); }
+  static std::size_t index(int i, int j) { return static_cast<std::size_t>(j) * width + static_cast<std::size_t>(i); }
   bool is_covered(int i, int j) const { return uncovered_[index(i, j)] < 0.004f; }
 
   void paint(int i, int j, const Colour& colour, float coverage) {

@@ -28,11 +28,12 @@ struct Camera {
   // Column, row and depth.
   Point project(const Point& p) const {
     const float depth = dot(p - eye, forward);
-    return {width / 2 + focal * dot(p - eye, right) / depth, height / 2 + focal * dot(p - eye, down) / depth, depth};
+    return {width / 2.f + focal * dot(p - eye, right) / depth, height / 2.f + focal * dot(p - eye, down) / depth,
+            depth};
   }
 
   Point ray(float x, float y) const {
-    return forward + (x - width / 2) / focal * right + (y - height / 2) / focal * down;
+    return forward + (x - width / 2.f) / focal * right + (y - height / 2.f) / focal * down;
   }
 };
 
@@ -65,7 +66,7 @@ Colour shade_ground(const Point& ray, float wall, const Lighting& lighting, cons
   if (std::max(std::abs(x), std::abs(z)) < half_side) {
     const auto joint = [&](float offset) {
       const float tiles = 4 * std::abs(offset) / half_side;
-      return saturate(1 - 40 * std::abs(tiles - float(int(tiles + 0.5f))));
+      return saturate(1 - 40 * std::abs(tiles - std::rint(tiles)));
     };
     colour = mix({0.62f, 0.58f, 0.52f}, ground, 0.35f * std::max(joint(x), joint(z)));
   }

@@ -15,7 +15,7 @@ using Vertex = std::uint64_t;
 constexpr float steps = 65535;
 
 Vertex weld(const Point& p) {
-  const auto round = [](float x) { return static_cast<Vertex>(x * steps + 0.5f); };
+  const auto round = [](float x) { return static_cast<Vertex>(std::llrint(x * steps)); };
   return round(p[0]) | round(p[1]) << 16 | round(p[2]) << 32;
 }
 

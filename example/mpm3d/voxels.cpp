@@ -86,7 +86,8 @@ Point Voxels::to_lattice(const Point& p) const { return scale_ * shear(p, slant)
 
 Point Voxels::position(std::size_t voxel, const Point& offset) const {
   const std::size_t line = voxel / extent_[0];
-  const Point corner{float(voxel % extent_[0]), float(line % extent_[1]), float(line / extent_[1])};
+  const std::size_t layer = line / extent_[1];
+  const Point corner{float(voxel % extent_[0]), float(line % extent_[1]), float(layer)};
   return shear((1 / scale_) * (origin_ + corner + offset), -slant);
 }
 

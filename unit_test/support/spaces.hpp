@@ -69,10 +69,12 @@ testing::AssertionResult throws(const Call& call, const std::vector<std::string>
 
 }  // namespace test
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare.
 #define SPACE_SUITE(Suite)            \
   template <class Space>              \
   using Suite = test::OnSpace<Space>; \
   TYPED_TEST_SUITE(Suite, test::Spaces, test::SpaceName)
+// NOLINTEND(bugprone-macro-parentheses)
 
 // The body is a free function template of `Space`, because nvcc allows no kernel in a TEST's own body.
 #define SPACE_TEST(Suite, Name)                               \

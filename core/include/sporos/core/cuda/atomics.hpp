@@ -18,7 +18,7 @@ using Word = std::conditional_t<
 template <class To, class From>
 SPOROS_DEVICE To same_bits(const From& from) {
   To to;
-  memcpy(&to, &from, sizeof(To));
+  memcpy(static_cast<void*>(&to), static_cast<const void*>(&from), sizeof(To));
   return to;
 }
 

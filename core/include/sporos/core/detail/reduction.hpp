@@ -31,7 +31,7 @@ struct FunctorReducer : ReducerBase<T> {
 
 template <class R>
 SPOROS_INLINE const R& operations_of(const R& reducer) {
-  return reducer;
+  return reducer;  // NOLINT(bugprone-return-const-ref-from-parameter): it is only given a Reduction's members.
 }
 template <class Functor, class T>
 SPOROS_INLINE const Functor& operations_of(const FunctorReducer<Functor, T>& reducer) {
