@@ -3,7 +3,11 @@
 
 #include <sporos/algorithms/bins.hpp>
 #include <sporos/algorithms/gather.hpp>
+#include <sporos/algorithms/rays.hpp>
+#include <sporos/algorithms/sampling.hpp>
 #include <sporos/algorithms/scatter.hpp>
 #include <sporos/algorithms/topology.hpp>
+#include <sporos/algorithms/transfer.hpp>
 #include <sporos/algorithms/transform.hpp>
+#include <sporos/algorithms/vector_ops.hpp>
 #include <sporos/containers.hpp>

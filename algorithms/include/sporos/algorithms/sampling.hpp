@@ -1,0 +1,141 @@
+// Reading a view between its cells. Positions are in cells, and a cell's value lies at its integer coordinate.
+#pragma once
+
+#include <sporos/containers/sparse_view.hpp>
+#include <sporos/core/vec.hpp>
+
+namespace sporos {
+
+template <class T, int R>
+struct Sample {
+  T value;
+  Vec<T, R> gradient;  // By axis, in units of the value per cell.
+};
+
+namespace detail {
+
+// Integers are interpolated in the position's type.
+template <class T, class Real>
+struct Interpolation {
+  static_assert(std::is_arithmetic_v<T>, "linear sampling needs a view of numbers, or of Vecs of numbers");
+  using Weight = std::conditional_t<std::is_floating_point_v<T>, T, Real>;
+  using type = Weight;
+  SPOROS_INLINE static type from(T value) { return static_cast<type>(value); }
+};
+
+template <class T, int N, class Real>
+struct Interpolation<Vec<T, N>, Real> {
+  using Weight = typename Interpolation<T, Real>::Weight;
+  using type = Vec<Weight, N>;
+  SPOROS_INLINE static type from(const Vec<T, N>& value) { return value.template as<Weight>(); }
+};
+
+// Exact at t = 0 and between equal values, whatever they are: a background may be infinite or NaN.
+template <class T, class Weight>
+SPOROS_INLINE T mix(const T& a, const T& b, Weight t) {
+  return t == 0 || a == b ? a : (1 - t) * a + t * b;
+}
+
+// The cell at or below a position, and how far beyond it the position is.
+template <class Real, int R>
+struct SplitPosition {
+  Coord<R> cell;
+  Real fraction[R];
+
+  SPOROS_INLINE explicit SplitPosition(const Vec<Real, R>& position) {
+    static_for<R>([&](int axis) SPOROS_ALWAYS_INLINE {
+      // NaN and far positions move to one that is outside every domain, and that an int can hold.
+      constexpr Real outside = Real{1.5} * coord_limit;
+      const Real x = position[axis] > -outside && position[axis] < outside ? position[axis] : outside;
+      const int truncated = static_cast<int>(x);
+      cell[axis] = truncated - (x < static_cast<Real>(truncated) ? 1 : 0);
+      fraction[axis] = x - static_cast<Real>(cell[axis]);
+    });
+  }
+
+  SPOROS_INLINE Coord<R> nearest() const {
+    return Coord<R>::from([&](int axis) { return cell[axis] + (fraction[axis] < Real{0.5} ? 0 : 1); });
+  }
+};
+
+// The 2^rank values around a position. Bit `axis` of a corner's number is its offset on that axis.
+template <class T, class Grid, class Real>
+class Corners {
+  static constexpr int rank = Grid::rank;
+  using Brick = BrickOf<typename Grid::tree_type>;
+  using Point = Coord<rank>;
+  using Traits = Interpolation<T, Real>;
+
+ public:
+  using Value = typename Traits::type;
+
+  SPOROS_INLINE Corners(const Accessor<Grid>& accessor, const SparseView<T, Grid>& view,
+                        const Vec<Real, rank>& position)
+      : split_(position) {
+    const T* first = &accessor.get(view, split_.cell);
+    const Point place = Brick::remainder(split_.cell);
+    if (Point::on_every_axis([&](int axis) { return place[axis] + 1 < Brick::extents()[axis]; })) {
+      static_for<1 << rank>([&](int n)
+                                SPOROS_ALWAYS_INLINE { values_[n] = Traits::from(first[Brick::index(offset(n))]); });
+    } else {  // Past the accessor, whose brick is the likeliest for the next sample too.
+      static_for<1 << rank>([&](int n) SPOROS_ALWAYS_INLINE {
+        values_[n] = Traits::from(n == 0 ? *first : view(split_.cell + offset(n)));
+      });
+    }
+  }
+
+  // Interpolated on the first `Axes` axes; on the axis `Slope`, differenced instead.
+  template <int Slope = -1, int Axes = rank, int First = 0>
+  SPOROS_INLINE Value reduce() const {
+    if constexpr (Axes == 0) {
+      return values_[First];
+    } else {
+      const Value low = reduce<Slope, Axes - 1, First>();
+      const Value high = reduce<Slope, Axes - 1, First + (1 << (Axes - 1))>();
+      if constexpr (Slope == Axes - 1) {
+        return low == high ? Value{} : high - low;
+      } else {
+        return mix(low, high, static_cast<typename Traits::Weight>(split_.fraction[Axes - 1]));
+      }
+    }
+  }
+
+ private:
+  SPOROS_INLINE static Point offset(int corner) {
+    return Point::from([corner](int axis) { return corner >> axis & 1; });
+  }
+
+  SplitPosition<Real, rank> split_;
+  Value values_[1 << rank];
+};
+
+}  // namespace detail
+
+// The accessor must be of the view's grid. Halfway between two cells, the higher is the nearer.
+template <class T, class Grid, std::floating_point Real>
+SPOROS_INLINE const T& sample_nearest(const Accessor<Grid>& accessor, const SparseView<T, Grid>& view,
+                                      const Vec<Real, Grid::rank>& position) {
+  return accessor.get(view, detail::SplitPosition<Real, Grid::rank>(position).nearest());
+}
+
+// Multilinear. Inactive corners count with the background.
+template <class T, class Grid, std::floating_point Real>
+SPOROS_INLINE auto sample_linear(const Accessor<Grid>& accessor, const SparseView<T, Grid>& view,
+                                 const Vec<Real, Grid::rank>& position) {
+  return detail::Corners<T, Grid, Real>(accessor, view, position).reduce();
+}
+
+// What sample_linear gives, and its derivatives. At an integer coordinate they are those on the higher side.
+template <class T, class Grid, std::floating_point Real>
+SPOROS_INLINE auto sample_with_gradient(const Accessor<Grid>& accessor, const SparseView<T, Grid>& view,
+                                        const Vec<Real, Grid::rank>& position) {
+  const detail::Corners<T, Grid, Real> corners(accessor, view, position);
+  Sample<typename detail::Interpolation<T, Real>::type, Grid::rank> sample;
+  sample.value = corners.reduce();
+  detail::static_for<Grid::rank>([&](auto axis) SPOROS_ALWAYS_INLINE {
+    sample.gradient[decltype(axis)::value] = corners.template reduce<decltype(axis)::value>();
+  });
+  return sample;
+}
+
+}  // namespace sporos
