@@ -1,0 +1,106 @@
+// A coarse cell stands for up to 2^rank children. It takes the sum of their residuals and gives each its correction,
+// so the two transfers are transposes on any region.
+#pragma once
+
+#include <sporos/algorithms/detail/poisson_matrix.hpp>
+#include <sporos/containers/activation.hpp>
+
+namespace sporos::detail {
+
+// Its own tree, because the caller's may be unable to express the coarse regions.
+template <class Grid>
+using CoarseGrid =
+    SparseGrid<Tree<Hash<>, typename TypeAt<Grid::rank - 1, Types<Bitmasked<64>, Bitmasked<16, 16>, Bitmasked<8, 8, 8>,
+                                                                  Bitmasked<4, 4, 4, 8>>>::type>,
+               typename Grid::execution_space>;
+
+// Places in the finer grid's storage; bit `axis` of a child's number says which half it is in. A missing child has
+// place 0, which holds the background.
+template <int R>
+struct Children {
+  int64_t at[1 << R];
+};
+
+template <class T, class Grid>
+SPOROS_INLINE int64_t place_of(const SparseView<T, Grid>& view, const typename Grid::Cell& cell) {
+  return &view(cell) - view.data();
+}
+
+// Counting from the region's own corner makes the levels the same wherever it lies, and ends them in one cell.
+template <class Grid>
+struct Adopt {
+  using Coarse = CoarseGrid<Grid>;
+
+  Coarse coarse;
+  SparseView<int64_t, Grid> parents;
+  SparseView<Children<Grid::rank>, Coarse> children;
+  typename Grid::Coord corner;
+
+  SPOROS_INLINE void operator()(const typename Grid::Cell& cell) const {
+    const auto c = cell.coord() - corner;
+    const auto parent = coarse.activate(floor_div(c, 2));
+    if (!parent) return;
+    int child = 0;
+    for (int axis = 0; axis < Grid::rank; ++axis) child |= (c[axis] & 1) << axis;
+    children(parent).at[child] = place_of(parents, cell);
+    parents(cell) = place_of(children, parent);
+  }
+};
+
+// Sets a coarse cell's row, and counts the cells that still have a neighbour.
+template <class Finer>
+struct CoarsenMatrix {
+  using T = typename Finer::value_type;
+  using Coarse = CoarseGrid<typename Finer::grid_type>;
+  static constexpr int rank = Coarse::rank;
+
+  Finer finer;
+  CoarseMatrix<T, Coarse> matrix;
+  SparseView<Children<rank>, Coarse> children;
+
+  SPOROS_INLINE void operator()(const typename Coarse::Cell& cell, int64_t& linked) const {
+    T faces[2 * rank] = {};
+    T leak = 0;
+    for (int child = 0; child < 1 << rank; ++child) {
+      const int64_t at = children(cell).at[child];
+      T inward = 0;
+      for (int axis = 0; axis < rank; ++axis) {
+        const int outer = 2 * axis + (child >> axis & 1);
+        // The centres are now twice as far apart.
+        faces[outer] += finer.conductance(at, outer) / 2;
+        inward = max(inward, finer.conductance(at, outer ^ 1));
+      }
+      // A leak is in series with the half link from the child's centre to the parent's, so the boundary stays put.
+      const T own = finer.leak(at);
+      leak += inward > 0 ? own * max(T{0.5}, 2 * inward / (2 * inward + own)) : own;
+    }
+    T total = 0;
+    for (int face = 0; face < 2 * rank; ++face) total += matrix.faces[face](cell) = faces[face];
+    matrix.leaks(cell) = leak;
+    matrix.diagonal(cell) = total + leak;
+    linked += total > 0 ? 1 : 0;
+  }
+};
+
+template <class T, class Coarse>
+struct SumChildren {
+  SparseView<Children<Coarse::rank>, Coarse> children;
+  const T* finer;
+
+  SPOROS_INLINE T operator()(const typename Coarse::Cell& cell) const {
+    T total = 0;
+    for (const int64_t at : children(cell).at) total += finer[at];
+    return total;
+  }
+};
+
+template <class T, class Grid>
+struct AddParent {
+  SparseView<T, Grid> x;
+  SparseView<int64_t, Grid> parents;
+  const T* coarser;
+
+  SPOROS_INLINE T operator()(const typename Grid::Cell& cell) const { return x(cell) + coarser[parents(cell)]; }
+};
+
+}  // namespace sporos::detail

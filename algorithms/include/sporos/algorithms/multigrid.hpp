@@ -1,0 +1,182 @@
+// Poisson's equation, -laplacian(x) = b, on the active cells of any grid.
+#pragma once
+
+#include <sporos/algorithms/boundary.hpp>
+#include <sporos/algorithms/conjugate_gradients.hpp>
+#include <sporos/algorithms/detail/v_cycle.hpp>
+
+namespace sporos {
+namespace detail {
+
+// Sets a cell's row and what its boundary values add to the right side, and counts Dirichlet faces.
+template <class T, class Grid, class Boundaries>
+struct AssemblePoisson {
+  using Point = typename Grid::Coord;
+  using Space = typename Grid::execution_space;
+
+  FineMatrix<T, Grid> matrix;
+  SparseView<T, Grid> sources;
+  Boundaries boundaries;
+  double spacing;
+
+  SPOROS_INLINE Boundary between([[maybe_unused]] const Point& inside, [[maybe_unused]] const Point& outside) const {
+    if constexpr (std::same_as<Boundaries, Boundary>) {
+      return boundaries;
+    } else if constexpr (accepts<Boundaries, Types<Point>>) {
+      return call<Space>(boundaries, outside);
+    } else {
+      return call<Space>(boundaries, inside, outside);
+    }
+  }
+
+  // The stencil is of a view that is 1 on active cells, which is faster than asking the masks.
+  SPOROS_INLINE void operator()(const typename Grid::Cell& cell, const StarOf<T, Grid>& is_active,
+                                int64_t& dirichlet_faces) const {
+    unsigned links = 0;
+    static_for<2 * Grid::rank>(
+        [&](int face) SPOROS_ALWAYS_INLINE { links |= (is_active(across<Grid::rank>(face)) != 0 ? 1U : 0U) << face; });
+    int fixed = 0;
+    double source = 0;
+    for (uint64_t left = ~links & low_bits(2 * Grid::rank); left != 0; left &= left - 1) {
+      const Boundary boundary = between(cell.coord(), cell.coord() + across<Grid::rank>(lowest_bit(left)));
+      fixed += boundary.is_dirichlet ? 1 : 0;
+      source += boundary.is_dirichlet ? boundary.value : boundary.value * spacing;
+    }
+    matrix.links(cell) = static_cast<std::uint8_t>(links);
+    matrix.diagonal(cell) = static_cast<T>(popcount(links) + fixed);
+    sources(cell) = static_cast<T>(source);
+    dirichlet_faces += fixed;
+  }
+};
+
+template <class T, class Grid>
+struct Shifted {
+  SparseView<T, Grid> x;
+  T by;
+
+  SPOROS_INLINE T operator()(const typename Grid::Cell& cell) const { return x(cell) + by; }
+};
+
+}  // namespace detail
+
+// The matrix and its multigrid levels, for any number of solves until the grid's topology changes.
+template <std::floating_point T, class Grid>
+class Poisson {
+  using Point = typename Grid::Coord;
+  using Matrix = detail::FineMatrix<T, Grid>;
+  using Cause = SolverError::Cause;
+
+ public:
+  using Field = SparseView<T, Grid>;
+
+  // `boundaries` is one Boundary for every face, or a kernel function that returns one for (Coord inactive) or for
+  // (Coord active, Coord inactive). Cells outside the domain are inactive.
+  template <class Boundaries = Boundary>
+  explicit Poisson(const Grid& grid, const Boundaries& boundaries = {}, double spacing = 1)
+      : grid_(grid), spacing_(spacing), dirichlet_faces_(assemble(boundaries)) {}
+
+  // Solves from the guess in x, or throws SolverError and leaves x as it was.
+  SolveReport solve(const Field& x, const Field& b, const SolveOptions& options = {}) const {
+    check(x, b, "sporos::Poisson::solve");
+    const Field right("sporos::poisson::right", grid_);
+    detail::combine("sporos::poisson::right", right, {static_cast<T>(spacing_ * spacing_), b, 1, sources_});
+    if (is_floating()) {
+      const double excess = __builtin_fabs(sum(right)) / __builtin_sqrt(static_cast<double>(cells_)) / norm_2(right);
+      if (excess > detail::max<double>(detail::tolerance_for<T>(options), std::numeric_limits<T>::epsilon())) {
+        throw_inconsistent(x, {0, excess});
+      }
+    }
+    try {
+      return conjugate_gradients([this](const Field& out, const Field& in) { apply(out, in); },
+                                 [this](const Field& out, const Field& in) { precondition(out, in); }, x, right,
+                                 options);
+    } catch (const SolverError& error) {
+      // Both operators are semidefinite by construction, so only a part with no Dirichlet face breaks the iteration.
+      if (error.cause() == Cause::indefinite || error.cause() == Cause::inconsistent) {
+        throw_inconsistent(x, error.report());
+      }
+      throw;
+    }
+  }
+
+  // out = -laplacian(in), for a spacing of 1 and boundary values of 0.
+  void apply(const Field& out, const Field& in) const {
+    check(out, in, "sporos::Poisson::apply");
+    if (in.background() != 0 || in.data() == out.data()) {
+      throw Error("sporos::Poisson::apply: the input '" + in.label() +
+                  "' needs a background of 0, and cannot be the output");
+    }
+    detail::sweep("sporos::poisson::apply", out, in, detail::MatrixProduct<Matrix>{matrix_});
+  }
+
+  // One V-cycle: a fixed, symmetric approximation of the inverse of apply(). `out` may be `in`.
+  void precondition(const Field& out, const Field& in) const {
+    check(out, in, "sporos::Poisson::precondition");
+    if (!is_floating()) return cycle_(out, in);
+    // Constants are in the null space, and the cycle would amplify what rounding leaves of them.
+    remove_mean(out, in);
+    cycle_(out, out);
+    remove_mean(out, out);
+  }
+
+  int levels() const { return cycle_.levels(); }
+
+ private:
+  template <class Boundaries>
+  int64_t assemble(const Boundaries& boundaries) const {
+    static_assert(std::same_as<Boundaries, Boundary> || detail::accepts<Boundaries, detail::Types<Point>> ||
+                      detail::accepts<Boundaries, detail::Types<Point, Point>>,
+                  "give a Boundary, or a const function of (Coord inactive) or (Coord active, Coord inactive) that "
+                  "returns one");
+    if (!(spacing_ > 0) || !__builtin_isnormal(static_cast<T>(spacing_ * spacing_))) {
+      throw DomainError("sporos::Poisson on '" + grid_.label() + "': the spacing must be positive, and its square " +
+                        "within the range of the views' type");
+    }
+    const Field ones("sporos::poisson::ones", grid_);
+    fill(ones, 1);
+    int64_t faces = 0;
+    parallel_reduce("sporos::poisson::assemble", ActivePolicy(grid_).with(stencil<Star<1>>(ones)),
+                    detail::AssemblePoisson<T, Grid, Boundaries>{matrix_, sources_, boundaries, spacing_}, faces);
+    return faces;
+  }
+
+  bool is_floating() const { return dirichlet_faces_ == 0 && cells_ > 0; }
+
+  void remove_mean(const Field& out, const Field& in) const {
+    const auto mean = static_cast<T>(sum(in) / static_cast<double>(cells_));
+    detail::assign<true>("sporos::poisson::centre", ActivePolicy(grid_), out, detail::Shifted<T, Grid>{in, -mean});
+  }
+
+  void check(const Field& a, const Field& b, const char* label) const {
+    detail::require_same_grid(sources_, a, label);
+    detail::require_same_grid(sources_, b, label);
+    // Counting brings the lists up to date.
+    if (grid_.active_count() != cells_ || grid_.list_generations() != generation_) {
+      throw Error(std::string(label) + ": the grid '" + grid_.label() + "' has changed; make a new Poisson");
+    }
+  }
+
+  [[noreturn]] static void throw_inconsistent(const Field& x, const SolveReport& report) {
+    throw SolverError(Cause::inconsistent, x.label(),
+                      "the right side is inconsistent: with the boundary's fluxes, it must sum to 0 over each "
+                      "connected part that has no Dirichlet face",
+                      report);
+  }
+
+  Grid grid_;
+  double spacing_;
+  int64_t cells_ = grid_.active_count();
+  int64_t generation_ = grid_.list_generations();
+  Matrix matrix_{grid_};
+  Field sources_{"sporos::poisson::sources", grid_};
+  int64_t dirichlet_faces_;
+  detail::VCycle<T, Grid> cycle_{matrix_};
+};
+
+template <std::floating_point T, class Grid, class Boundaries = Boundary>
+SolveReport solve_poisson(const SparseView<T, Grid>& x, const SparseView<T, Grid>& b, const Boundaries& boundaries = {},
+                          double spacing = 1, const SolveOptions& options = {}) {
+  return Poisson<T, Grid>(x.grid(), boundaries, spacing).solve(x, b, options);
+}
+
+}  // namespace sporos

@@ -1,0 +1,206 @@
+// Views as vectors of their active cells. No result depends on a background.
+#pragma once
+
+#include <sporos/algorithms/transform.hpp>
+
+namespace sporos {
+namespace detail {
+
+template <class T>
+concept Number = std::is_arithmetic_v<T> && !std::same_as<T, bool> && sizeof(T) <= 8;
+
+// What sums are added in. Integers wrap around, so that a background cannot overflow them.
+template <class T>
+using Accumulator = std::conditional_t<std::is_floating_point_v<T>, double, uint64_t>;
+template <class T>
+using Total = std::conditional_t<std::is_integral_v<T> && std::is_signed_v<T>, int64_t, Accumulator<T>>;
+
+template <class T>
+SPOROS_INLINE T choose(bool takes_value, T value, T other) {
+  if constexpr (Blendable<T>) {
+    return blend(takes_value, value, other);
+  } else {
+    return takes_value ? value : other;
+  }
+}
+
+// Unlike Min and Max, it keeps a NaN.
+template <class T, bool Greatest>
+struct Extreme : std::conditional_t<Greatest, Max<T>, Min<T>> {
+  explicit Extreme(T& result) : std::conditional_t<Greatest, Max<T>, Min<T>>(result) {}
+
+  SPOROS_INLINE static void join(T& into, const T& later) {
+    bool wins = Greatest ? into < later : later < into;
+    if constexpr (std::is_floating_point_v<T>) wins |= later != later;  // NOLINT(misc-redundant-expression)
+    into = choose(wins, later, into);
+  }
+};
+
+template <class Reducer, class Term>
+struct Fold {
+  using Value = typename Reducer::value_type;
+
+  Term term;
+  Value identity;
+
+  template <class Cell>
+  SPOROS_INLINE void operator()(bool is_active, const Cell& cell, Value& result) const {
+    Reducer::join(result, choose(is_active, static_cast<Value>(term(cell)), identity));
+  }
+};
+
+// Joins term(cell) over the active cells, by whole rows.
+template <class Reducer, class Grid, class Term>
+auto fold(std::string_view label, const Grid& grid, const Term& term) {
+  typename Reducer::value_type result{};
+  Reducer::init(result);
+  const Fold<Reducer, Term> functor{term, result};
+  const ActivePolicy policy(grid);
+  parallel_reduce(label, with_loop(policy, policy.template loop<Term, CellsAs::padded_cells>(label)), functor,
+                  Reducer(result));
+  return result;
+}
+
+template <class T, class Grid>
+struct CellValue {
+  SparseView<T, Grid> x;
+
+  SPOROS_INLINE T operator()(const typename Grid::Cell& cell) const { return x(cell); }
+};
+
+template <class T, class Grid>
+struct CellMagnitude {
+  SparseView<T, Grid> x;
+
+  SPOROS_INLINE auto operator()(const typename Grid::Cell& cell) const {
+    const T value = x(cell);
+    if constexpr (std::is_floating_point_v<T>) {
+      return max(value, -value) + T{0};  // The sum turns -0 into 0.
+    } else if constexpr (std::is_signed_v<T>) {
+      return value < 0 ? 0 - static_cast<uint64_t>(value) : static_cast<uint64_t>(value);
+    } else {
+      return value;
+    }
+  }
+};
+
+template <class T, class Grid>
+struct CellSquare {
+  SparseView<T, Grid> x;
+  double scale;
+
+  SPOROS_INLINE double operator()(const typename Grid::Cell& cell) const {
+    const double value = scale * static_cast<double>(x(cell));
+    return value * value;
+  }
+};
+
+template <class T, class Grid>
+struct CellProduct {
+  SparseView<T, Grid> x;
+  SparseView<T, Grid> y;
+
+  SPOROS_INLINE Accumulator<T> operator()(const typename Grid::Cell& cell) const {
+    return static_cast<Accumulator<T>>(x(cell)) * static_cast<Accumulator<T>>(y(cell));
+  }
+};
+
+template <class T, class Grid>
+struct Combination {
+  using Wide =
+      std::conditional_t<std::is_floating_point_v<T>, T, std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>>;
+
+  T a;
+  SparseView<T, Grid> x;
+  T b;
+  SparseView<T, Grid> y;
+
+  SPOROS_INLINE T operator()(const typename Grid::Cell& cell) const {
+    return static_cast<T>(static_cast<Wide>(a) * static_cast<Wide>(x(cell)) +
+                          static_cast<Wide>(b) * static_cast<Wide>(y(cell)));
+  }
+};
+
+template <class T, class Grid>
+void require_same_grid(const SparseView<T, Grid>& x, const SparseView<T, Grid>& y, std::string_view label) {
+  require_field_of(&x.grid().storage(), &y.storage(), label);
+}
+
+// out = a x + b y
+template <class T, class Grid>
+void combine(std::string_view label, const SparseView<T, Grid>& out, const Combination<T, Grid>& terms) {
+  require_same_grid(out, terms.x, label);
+  require_same_grid(out, terms.y, label);
+  assign<Blendable<T>>(label, ActivePolicy(out.grid()), out, terms);
+}
+
+}  // namespace detail
+
+// y = a x + y
+template <detail::Number T, class Grid>
+void axpy(std::type_identity_t<T> a, const SparseView<T, Grid>& x, const SparseView<T, Grid>& y) {
+  detail::combine("sporos::axpy", y, {a, x, 1, y});
+}
+
+// y = a x + b y
+template <detail::Number T, class Grid>
+void axpby(std::type_identity_t<T> a, const SparseView<T, Grid>& x, std::type_identity_t<T> b,
+           const SparseView<T, Grid>& y) {
+  detail::combine("sporos::axpby", y, {a, x, b, y});
+}
+
+// Sums are doubles, or for integer views 64-bit integers.
+
+template <detail::Number T, class Grid>
+detail::Total<T> sum(const SparseView<T, Grid>& x) {
+  return static_cast<detail::Total<T>>(
+      detail::fold<Sum<detail::Accumulator<T>>>("sporos::sum", x.grid(), detail::CellValue<T, Grid>{x}));
+}
+
+template <detail::Number T, class Grid>
+detail::Total<T> dot(const SparseView<T, Grid>& x, const SparseView<T, Grid>& y) {
+  detail::require_same_grid(x, y, "sporos::dot");
+  return static_cast<detail::Total<T>>(
+      detail::fold<Sum<detail::Accumulator<T>>>("sporos::dot", x.grid(), detail::CellProduct<T, Grid>{x, y}));
+}
+
+template <detail::Number T, class Grid>
+detail::Accumulator<T> norm_1(const SparseView<T, Grid>& x) {
+  return detail::fold<Sum<detail::Accumulator<T>>>("sporos::norm_1", x.grid(), detail::CellMagnitude<T, Grid>{x});
+}
+
+template <detail::Number T, class Grid>
+detail::Accumulator<T> norm_inf(const SparseView<T, Grid>& x) {
+  using Value = std::conditional_t<std::is_floating_point_v<T>, T, uint64_t>;
+  return detail::max<Value>(
+      detail::fold<detail::Extreme<Value, true>>("sporos::norm_inf", x.grid(), detail::CellMagnitude<T, Grid>{x}), 0);
+}
+
+template <detail::Number T, class Grid>
+double norm_2(const SparseView<T, Grid>& x) {
+  const auto scaled_by = [&](double scale) {
+    return __builtin_sqrt(
+               detail::fold<Sum<double>>("sporos::norm_2", x.grid(), detail::CellSquare<T, Grid>{x, scale})) /
+           scale;
+  };
+  const double norm = scaled_by(1);
+  if constexpr (std::same_as<T, double>) {  // Only a double's square can leave the range of a double.
+    if (norm > 0x1p500) return scaled_by(0x1p-600);
+    if (norm < 0x1p-450) return scaled_by(0x1p600);
+  }
+  return norm;
+}
+
+// With no active cells, these give the identities of Min and Max.
+
+template <detail::Number T, class Grid>
+T min_value(const SparseView<T, Grid>& x) {
+  return detail::fold<detail::Extreme<T, false>>("sporos::min_value", x.grid(), detail::CellValue<T, Grid>{x});
+}
+
+template <detail::Number T, class Grid>
+T max_value(const SparseView<T, Grid>& x) {
+  return detail::fold<detail::Extreme<T, true>>("sporos::max_value", x.grid(), detail::CellValue<T, Grid>{x});
+}
+
+}  // namespace sporos

@@ -1,0 +1,75 @@
+// Solves Poisson's equation on a box and on an irregular region, and compares with a known solution.
+// Usage: poisson [cells on the finest side, 64 by default]
+#include <sporos/sporos.hpp>
+
+#include <cmath>
+#include <cstdio>
+#include <cstdlib>
+
+namespace sp = sporos;
+
+using Grid = sp::SparseGrid<sp::Tree<sp::Pointer<>, sp::Bitmasked<8, 8, 8>>>;
+using Field = sp::SparseView<double, Grid>;
+using Cell = Grid::Cell;
+using Coord = Grid::Coord;
+
+// Its negative Laplacian is 12 times itself.
+SPOROS_FUNCTION double exact(Coord c, double h) { return sin(3 * h * c[0]) * cos(2 * h * c[1]) * exp(h * c[2]); }
+
+// A ball with a winding network of tunnels through it.
+SPOROS_FUNCTION bool in_sponge(double x, double y, double z) {
+  const double gyroid = sin(12 * x) * cos(12 * y) + sin(12 * y) * cos(12 * z) + sin(12 * z) * cos(12 * x);
+  return x * x + y * y + z * z < 0.25 && gyroid < 0.7;
+}
+
+struct Result {
+  long cells;
+  sp::SolveReport report;
+  double error;
+};
+
+Result solve(bool is_box, int n) {
+  const double h = 1.0 / n;
+  const int r = n / 2;
+  const Grid grid("region", {-r, -r, -r}, {r, r, r});
+  const Field x("x", grid), b("b", grid);
+  sp::parallel_activate(
+      "region", grid, sp::MDRangePolicy<sp::Rank<3>>({-r, -r, -r}, {r, r, r}), SPOROS_LAMBDA(int i, int j, int k) {
+        if (is_box || in_sponge(h * i, h * j, h * k)) b(grid.activate(i, j, k)) = 12 * exact({i, j, k}, h);
+      });
+
+  const auto boundary = SPOROS_LAMBDA(Coord outside) { return sp::Boundary::dirichlet(exact(outside, h)); };
+  const sp::Poisson<double, Grid> poisson(grid, boundary, h);
+  const sp::SolveReport report = poisson.solve(x, b, {.tolerance = 1e-6});
+  // Go on from there, until the grid's error is all that is left.
+  poisson.solve(x, b, {.tolerance = 1e-10});
+
+  sp::transform(sp::ActivePolicy(grid), x, SPOROS_LAMBDA(Cell c) { return x(c) - exact(c.coord(), h); });
+  return {grid.active_count(), report, sp::norm_inf(x)};
+}
+
+int main(int argc, char** argv) try {
+  const int finest = argc > 1 ? std::atoi(argv[1]) : 64;
+  if (argc > 2 || finest < 32) {
+    std::fprintf(stderr, "usage: poisson [cells on the finest side, at least 32]\n");
+    return 2;
+  }
+  bool is_right = true;
+  std::printf("region   side      cells  iterations  residual  max error  order\n");
+  for (const bool is_box : {true, false}) {
+    double coarser_error = 0;
+    for (int n = 16; n <= finest; n *= 2) {
+      const auto [cells, report, error] = solve(is_box, n);
+      std::printf("%-7s %5d %10ld %11d %9.1e %10.2e", is_box ? "box" : "sponge", n, cells, report.iterations,
+                  report.residual, error);
+      const double order = std::log2(coarser_error / error);
+      n == 16 ? std::printf("\n") : std::printf(" %6.2f\n", order);
+      is_right = is_right && report.iterations < 15 && (n == 16 || order > (is_box ? 1.9 : 1.7));
+      coarser_error = error;
+    }
+  }
+  return is_right ? 0 : 1;
+} catch (const sp::Error& error) {
+  std::fprintf(stderr, "poisson: %s\n", error.what());
+  return 1;
+}
