@@ -54,7 +54,7 @@ class Accessor {
     if constexpr (detail::debug_checks) {
       detail::require(stamp_.matches(tree_->number), "an accessor was used after cells were removed");
     }
-    return (brick_ >= detail::Topology<Tree>::bricks_per_block) & (Brick::quotient(c) == place_);
+    return brick_ >= detail::Topology<Tree>::bricks_per_block && Brick::quotient(c) == place_;
   }
 
   SPOROS_INLINE void remember(const Point& c, uint32_t brick, bool is_made) const {

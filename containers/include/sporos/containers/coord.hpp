@@ -87,7 +87,7 @@ class Coord {
     return a[axis] < b[axis];
   }
 
-  // Whether f(axis) holds for all axes. It tests them all, with no branch.
+  // Whether f(axis) holds for all axes. It tests them all, which spares branches.
   template <class F>
   SPOROS_INLINE static constexpr bool on_every_axis(const F& f) {
     bool holds = true;
@@ -124,7 +124,7 @@ struct Box {
   Coord<R> hi;
 
   SPOROS_INLINE constexpr bool contains(const Coord<R>& c) const {
-    return Coord<R>::on_every_axis([&](int axis) { return (lo[axis] <= c[axis]) & (c[axis] < hi[axis]); });
+    return Coord<R>::on_every_axis([&](int axis) { return lo[axis] <= c[axis] && c[axis] < hi[axis]; });
   }
   template <std::integral... Integers>
     requires(sizeof...(Integers) == R)
@@ -133,7 +133,7 @@ struct Box {
   }
   // Whether all of the other box is inside this one.
   SPOROS_INLINE constexpr bool encloses(const Box& box) const {
-    return Coord<R>::on_every_axis([&](int axis) { return (lo[axis] <= box.lo[axis]) & (box.hi[axis] <= hi[axis]); });
+    return Coord<R>::on_every_axis([&](int axis) { return lo[axis] <= box.lo[axis] && box.hi[axis] <= hi[axis]; });
   }
 
   SPOROS_INLINE constexpr bool empty() const {
