@@ -1,2 +1,5 @@
 add_subdirectory(laplace)
+add_subdirectory(layouts)
+add_subdirectory(level_set)
 add_subdirectory(mpm3d)
+add_subdirectory(poisson)

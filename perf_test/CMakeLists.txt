@@ -14,6 +14,8 @@ endfunction()
 
 sporos_add_benchmark(dense)
 sporos_add_benchmark(stencil)
+sporos_add_benchmark(transfer)
+sporos_add_benchmark(solver)
 if(TARGET mpm3d_scene)
   sporos_add_benchmark(mpm3d mpm3d_scene)
   sporos_add_benchmark(sweep mpm3d_scene)
