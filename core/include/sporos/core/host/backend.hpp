@@ -27,7 +27,7 @@ template <class Tuning, class Loop, class Functor, class Body>
 
 template <class Tuning, class Loop, class Functor, class Body>
 void run_chunks(Launch& launch, const Work& work, const Loop& loop, const Functor& functor, const Body& body) {
-  static constinit Kernel kernel{work_on_chunks<Tuning, Loop, Functor, Body>};
+  static Kernel kernel{work_on_chunks<Tuning, Loop, Functor, Body>};
   run(launch, work, kernel, &loop, &functor, &body);
 }
 
