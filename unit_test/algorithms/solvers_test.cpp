@@ -214,6 +214,15 @@ TEST_F(Solvers, SolveThinAndIrregularVolumes) {
   Solid(Volume("far apart"), corners, {everywhere}).expect_solved(1e-6, 3);
 }
 
+// One more than a power of two leaves a sliver at the far side of every level.
+TEST_F(Solvers, SliversCostNoIterations) {
+  const Volume grid("box");
+  sp::activate(grid, {{}, sp::Coord<3>::all(is_fast ? 65 : 5)});
+  const sp::SparseView<double, Volume> x("x", grid), b("b", grid);
+  sp::fill(b, 1);
+  EXPECT_LE(sp::solve_poisson(x, b, Walls<3>{everywhere}).iterations, 8);
+}
+
 TEST_F(Solvers, SolveRightSidesOfAnySize) {
   const Solid cell(Volume("pair"), {{0, 0, 0}, {0, 0, 1}}, {everywhere});
   for (const double size : {1e-200, 1e200}) {

@@ -35,17 +35,17 @@ struct AssemblePoisson {
     unsigned links = 0;
     static_for<2 * Grid::rank>(
         [&](int face) SPOROS_ALWAYS_INLINE { links |= (is_active(across<Grid::rank>(face)) != 0 ? 1U : 0U) << face; });
-    int fixed = 0;
+    unsigned fixed = 0;
     double source = 0;
     for (uint64_t left = ~links & low_bits(2 * Grid::rank); left != 0; left &= left - 1) {
       const Boundary boundary = between(cell.coord(), cell.coord() + across<Grid::rank>(lowest_bit(left)));
-      fixed += boundary.is_dirichlet ? 1 : 0;
+      fixed |= (boundary.is_dirichlet ? 1U : 0U) << lowest_bit(left);
       source += boundary.is_dirichlet ? boundary.value : boundary.value * spacing;
     }
-    matrix.links(cell) = static_cast<std::uint8_t>(links);
-    matrix.diagonal(cell) = static_cast<T>(popcount(links) + fixed);
+    matrix.links(cell) = static_cast<std::uint16_t>(links | fixed << 8);
+    matrix.diagonal(cell) = static_cast<T>(popcount(links | fixed));
     sources(cell) = static_cast<T>(source);
-    dirichlet_faces += fixed;
+    dirichlet_faces += popcount(fixed);
   }
 };
 
@@ -106,7 +106,7 @@ class Poisson {
       throw Error("sporos::Poisson::apply: the input '" + in.label() +
                   "' needs a background of 0, and cannot be the output");
     }
-    detail::sweep("sporos::poisson::apply", out, in, detail::MatrixProduct<Matrix>{matrix_});
+    detail::sweep("sporos::poisson::apply", out, in, detail::MatrixProduct<T, Grid>{matrix_.diagonal});
   }
 
   // One V-cycle: a fixed, symmetric approximation of the inverse of apply(). `out` may be `in`.

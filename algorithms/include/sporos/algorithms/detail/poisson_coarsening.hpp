@@ -47,38 +47,59 @@ struct Adopt {
   }
 };
 
-// Sets a coarse cell's row, and counts the cells that still have a neighbour.
+// Whatever leaves a child outwards is in series with half of the link to its sibling, which leads to the parent's
+// centre. So boundaries stay where they are, also in a cell that the region only partly fills.
 template <class Finer>
-struct CoarsenMatrix {
+struct SumFaces {
   using T = typename Finer::value_type;
   using Coarse = CoarseGrid<typename Finer::grid_type>;
   static constexpr int rank = Coarse::rank;
 
   Finer finer;
-  CoarseMatrix<T, Coarse> matrix;
+  SparseView<FaceSums<T, rank>, Coarse> sums;
   SparseView<Children<rank>, Coarse> children;
 
-  SPOROS_INLINE void operator()(const typename Coarse::Cell& cell, int64_t& linked) const {
-    T faces[2 * rank] = {};
-    T leak = 0;
+  SPOROS_INLINE void operator()(const typename Coarse::Cell& cell) const {
+    FaceSums<T, rank> total{};
     for (int child = 0; child < 1 << rank; ++child) {
       const int64_t at = children(cell).at[child];
-      T inward = 0;
       for (int axis = 0; axis < rank; ++axis) {
         const int outer = 2 * axis + (child >> axis & 1);
-        // The centres are now twice as far apart.
-        faces[outer] += finer.conductance(at, outer) / 2;
-        inward = max(inward, finer.conductance(at, outer ^ 1));
+        const T sibling = finer.conductance(at, outer ^ 1);
+        const T resistance = sibling > 0 ? 1 / (2 * sibling) : 0;
+        const T link = finer.conductance(at, outer);
+        const T leak = finer.leak(at, outer);
+        total.conductance[outer] += link;
+        total.stretch[outer] += link * link * resistance;
+        total.leak[outer] += leak / min<T>(1 + leak * resistance, 2);
+        total.leak[outer ^ 1] += finer.leak(at, outer ^ 1);
       }
-      // A leak is in series with the half link from the child's centre to the parent's, so the boundary stays put.
-      const T own = finer.leak(at);
-      leak += inward > 0 ? own * max(T{0.5}, 2 * inward / (2 * inward + own)) : own;
     }
-    T total = 0;
-    for (int face = 0; face < 2 * rank; ++face) total += matrix.faces[face](cell) = faces[face];
+    sums(cell) = total;
+  }
+};
+
+// Sets a coarse cell's row, and counts the cells that still have a neighbour. No link more than doubles in length.
+template <class T, class Coarse>
+struct CoarsenMatrix {
+  CoarseMatrix<T, Coarse> matrix;
+
+  SPOROS_INLINE void operator()(const typename Coarse::Cell& cell, int64_t& linked) const {
+    const auto& own = matrix.sums(cell);
+    T links = 0;
+    T leak = 0;
+    for (int face = 0; face < 2 * Coarse::rank; ++face) {
+      leak += own.leak[face];
+      const T sum = own.conductance[face];
+      if (sum == 0) continue;
+      const T stretch = own.stretch[face] + matrix.sums(cell.coord() + across<Coarse::rank>(face)).stretch[face ^ 1];
+      const T link = sum / min<T>(1 + stretch / sum, 2);
+      matrix.faces[face](cell) = link;
+      links += link;
+    }
     matrix.leaks(cell) = leak;
-    matrix.diagonal(cell) = total + leak;
-    linked += total > 0 ? 1 : 0;
+    matrix.diagonal(cell) = links + leak;
+    linked += links > 0 ? 1 : 0;
   }
 };
 

@@ -22,14 +22,15 @@ struct FineMatrix {
   using grid_type = Grid;
 
   SparseView<T, Grid> diagonal;
-  SparseView<std::uint8_t, Grid> links;  // A bit for each face with an active cell behind it.
+  // A bit for each face with an active cell behind it, and from bit 8 on for each Dirichlet face.
+  SparseView<std::uint16_t, Grid> links;
 
   explicit FineMatrix(const Grid& grid)
       : diagonal("sporos::multigrid::diagonal", grid), links("sporos::multigrid::links", grid) {}
 
   // For coarsening, by a cell's place in storage.
   SPOROS_INLINE T conductance(int64_t at, int face) const { return static_cast<T>(links.data()[at] >> face & 1); }
-  SPOROS_INLINE T leak(int64_t at) const { return diagonal.data()[at] - static_cast<T>(popcount(links.data()[at])); }
+  SPOROS_INLINE T leak(int64_t at, int face) const { return conductance(at, face + 8); }
 
   // By differences, which are nearly exact for a smooth u.
   SPOROS_INLINE T times(const typename Grid::Cell& cell, const StarOf<T, Grid>& u) const {
@@ -40,6 +41,14 @@ struct FineMatrix {
   }
 };
 
+// What only coarsening needs to know of a coarse cell, by face.
+template <class T, int R>
+struct FaceSums {
+  T leak[2 * R];
+  T conductance[2 * R];  // Of the children.
+  T stretch[2 * R];      // The part of their length that the links gain on this side, weighted by conductance.
+};
+
 template <class T, class Grid>
 struct CoarseMatrix {
   using value_type = T;
@@ -48,14 +57,17 @@ struct CoarseMatrix {
   SparseView<T, Grid> diagonal;
   SparseView<T, Grid> leaks;
   SparseView<T, Grid> faces[2 * Grid::rank];
+  SparseView<FaceSums<T, Grid::rank>, Grid> sums;
 
   explicit CoarseMatrix(const Grid& grid)
-      : diagonal("sporos::multigrid::diagonal", grid), leaks("sporos::multigrid::leaks", grid) {
+      : diagonal("sporos::multigrid::diagonal", grid),
+        leaks("sporos::multigrid::leaks", grid),
+        sums("sporos::multigrid::sums", grid) {
     for (auto& face : faces) face = {"sporos::multigrid::face", grid};
   }
 
   SPOROS_INLINE T conductance(int64_t at, int face) const { return faces[face].data()[at]; }
-  SPOROS_INLINE T leak(int64_t at) const { return leaks.data()[at]; }
+  SPOROS_INLINE T leak(int64_t at, int face) const { return sums.data()[at].leak[face]; }
 
   SPOROS_INLINE T times(const typename Grid::Cell& cell, const StarOf<T, Grid>& u) const {
     const T centre = u(typename Grid::Coord());
@@ -69,13 +81,22 @@ struct CoarseMatrix {
 template <class Matrix>
 using VectorOf = SparseView<typename Matrix::value_type, typename Matrix::grid_type>;
 
-template <class Matrix>
+// FineMatrix::times with no terms that cancel. A large constant on a part with no Dirichlet face then gives exactly 0,
+// so rounding cannot hide an inconsistent right side.
+template <class T, class Grid>
 struct MatrixProduct {
-  Matrix matrix;
+  SparseView<T, Grid> diagonal;
 
-  template <class Cell, class Around>
-  SPOROS_INLINE auto operator()(const Cell& cell, const Around& u) const {
-    return matrix.times(cell, u);
+  SPOROS_INLINE T operator()(const typename Grid::Cell& cell, const StarOf<T, Grid>& u) const {
+    const T centre = u(typename Grid::Coord());
+    T towards_zero = diagonal(cell);
+    T flow = 0;
+    static_for<2 * Grid::rank>([&](int face) SPOROS_ALWAYS_INLINE {
+      const T other = u(across<Grid::rank>(face));
+      flow += blend<T>(other != 0, centre - other, 0);
+      towards_zero -= blend<T>(other != 0, 1, 0);
+    });
+    return flow + towards_zero * centre;
   }
 };
 

@@ -57,9 +57,10 @@ class VCycle {
     parallel_activate("sporos::multigrid::adopt", grid, ActivePolicy(fine),
                       Adopt<typename Matrix::grid_type>{grid, finer.parents, children, corner});
     const CoarseMatrix<T, Coarse> matrix(grid);
+    parallel_for("sporos::multigrid::sum_faces", ActivePolicy(grid),
+                 SumFaces<Matrix>{finer.matrix, matrix.sums, children});
     int64_t linked = 0;
-    parallel_reduce("sporos::multigrid::coarsen", ActivePolicy(grid),
-                    CoarsenMatrix<Matrix>{finer.matrix, matrix, children}, linked);
+    parallel_reduce("sporos::multigrid::coarsen", ActivePolicy(grid), CoarsenMatrix<T, Coarse>{matrix}, linked);
     coarse_.push_back({Level<CoarseMatrix<T, Coarse>>(matrix), children, {"sporos::multigrid::b", grid}});
     return linked > 0;
   }
