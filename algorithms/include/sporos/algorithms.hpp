@@ -11,3 +11,4 @@
 #include <sporos/algorithms/transform.hpp>
 #include <sporos/algorithms/vector_ops.hpp>
 #include <sporos/containers.hpp>
+#include <sporos/solvers.hpp>
