@@ -1,5 +1,14 @@
 add_subdirectory(laplace)
-add_subdirectory(layouts)
-add_subdirectory(level_set)
 add_subdirectory(mpm3d)
-add_subdirectory(poisson)
+
+# Each of these checks its own result, so it is also a test.
+foreach(name game_of_life layouts level_set poisson)
+  add_executable(${name} ${name}/main.cpp)
+  target_link_libraries(${name} PRIVATE Sporos::sporos)
+  sporos_compile_for_device(${name})
+  if(Sporos_ENABLE_TESTS)
+    add_test(NAME ${name} COMMAND ${name})
+    set_tests_properties(${name} PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive
+                                            SKIP_REGULAR_EXPRESSION "Cuda needs an NVIDIA GPU")
+  endif()
+endforeach()

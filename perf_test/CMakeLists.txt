@@ -14,6 +14,7 @@ endfunction()
 
 sporos_add_benchmark(dense)
 sporos_add_benchmark(stencil)
+sporos_add_benchmark(topology)
 sporos_add_benchmark(transfer)
 sporos_add_benchmark(solver)
 if(TARGET mpm3d_scene)

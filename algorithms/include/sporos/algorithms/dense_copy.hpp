@@ -1,7 +1,6 @@
 // Copies between sparse and dense views, in any spaces. Each waits for all earlier work, and for itself.
 #pragma once
 
-#include <sporos/algorithms/detail/box_text.hpp>
 #include <sporos/algorithms/detail/rows.hpp>
 #include <sporos/core/copy.hpp>
 
@@ -65,8 +64,8 @@ void require_dense_holds_cells(const Dense& dense, const SparseView<T, Grid>& sp
   if (box.encloses(sparse.grid().domain())) return;
   const auto cells = sparse.grid().bounding_box();
   if (cells.empty() || box.encloses(cells)) return;
-  throw DomainError("deep_copy: '" + dense.label() + "' covers " + box_text(box) + ", but the active cells of '" +
-                    sparse.label() + "' span " + box_text(cells) + "; give an origin to copy a part");
+  throw DomainError("deep_copy: '" + dense.label() + "' covers " + to_string(box) + ", but the active cells of '" +
+                    sparse.label() + "' span " + to_string(cells) + "; give an origin to copy a part");
 }
 
 }  // namespace detail

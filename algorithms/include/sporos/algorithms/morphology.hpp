@@ -115,15 +115,6 @@ struct FindNewCells {
   }
 };
 
-template <class View>
-struct ValueOf {
-  View view;
-
-  SPOROS_INLINE const typename View::value_type& operator()(const typename View::grid_type::Cell& cell) const {
-    return view(cell);
-  }
-};
-
 }  // namespace detail
 
 // Activates each cell of the domain that is at an offset of the shape from an active one.

@@ -1,7 +1,6 @@
 // Copies between sparse views, in any trees and spaces. Each waits for all earlier work, and for itself.
 #pragma once
 
-#include <sporos/algorithms/detail/box_text.hpp>
 #include <sporos/algorithms/detail/import_cells.hpp>
 #include <sporos/algorithms/pack.hpp>
 #include <sporos/algorithms/transform.hpp>
@@ -28,13 +27,6 @@ struct CountValuesOutside {
   }
 };
 
-template <class View>
-struct ReadView {
-  View view;
-
-  SPOROS_INLINE const auto& operator()(const typename View::grid_type::Cell& cell) const { return view(cell); }
-};
-
 // Whether every active cell of `from` is in the domain of `to`. Throws if one that is not has a value to lose.
 template <class To, class From>
 bool check_cells_fit(const To& to, const From& from) {
@@ -44,8 +36,8 @@ bool check_cells_fit(const To& to, const From& from) {
   parallel_reduce("sporos::deep_copy::check", ActivePolicy(from.grid()), CountValuesOutside<From>{from, domain}, lost);
   if (lost == 0) return false;
   throw DomainError("deep_copy: " + std::to_string(lost) + " values of '" + from.label() + "', whose cells span " +
-                    box_text(from.grid().bounding_box()) + ", are outside the domain of '" + to.label() + "', " +
-                    box_text(domain));
+                    to_string(from.grid().bounding_box()) + ", are outside the domain of '" + to.label() + "', " +
+                    to_string(domain));
 }
 
 template <class Grid, class Item, class Space>
@@ -71,7 +63,7 @@ void deep_copy(const SparseView<T, ToGrid>& to, const SparseView<U, FromGrid>& f
   if constexpr (std::same_as<ToGrid, FromGrid>) {
     if (to.grid() == from.grid()) {
       detail::assign<detail::Blendable<T>>("sporos::deep_copy::values", ActivePolicy(to.grid()), to,
-                                           detail::ReadView<SparseView<T, ToGrid>>{from});
+                                           detail::ValueOf<SparseView<T, ToGrid>>{from});
       return space.fence();
     }
   }

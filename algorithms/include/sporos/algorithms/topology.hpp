@@ -171,8 +171,7 @@ struct Factors {
 template <class Tree, class Space>
 void activate(const SparseGrid<Tree, Space>& grid, const Box<Tree::rank>& box) {
   if (!Coord<Tree::rank>::on_every_axis([&](int axis) { return box.lo[axis] <= box.hi[axis]; })) {
-    throw DomainError("sporos::activate: the box " + detail::to_string(detail::to_rank<4>(box), Tree::rank) +
-                      " has lo above hi");
+    throw DomainError("sporos::activate: the box " + detail::to_string(box) + " has lo above hi");
   }
   if (box.empty()) return;
   if (!grid.domain().encloses(box))

@@ -61,6 +61,15 @@ struct Constant {
   }
 };
 
+template <class View>
+struct ValueOf {
+  View view;
+
+  SPOROS_INLINE const typename View::value_type& operator()(const typename View::grid_type::Cell& cell) const {
+    return view(cell);
+  }
+};
+
 }  // namespace detail
 
 // out(cell) = f(cell, stencils...) on the policy's cells. f must be pure: for a floating-point view it may also run on

@@ -62,13 +62,6 @@ auto fold(std::string_view label, const Grid& grid, const Term& term) {
 }
 
 template <class T, class Grid>
-struct CellValue {
-  SparseView<T, Grid> x;
-
-  SPOROS_INLINE T operator()(const typename Grid::Cell& cell) const { return x(cell); }
-};
-
-template <class T, class Grid>
 struct CellMagnitude {
   SparseView<T, Grid> x;
 
@@ -154,7 +147,7 @@ void axpby(std::type_identity_t<T> a, const SparseView<T, Grid>& x, std::type_id
 template <detail::Number T, class Grid>
 detail::Total<T> sum(const SparseView<T, Grid>& x) {
   return static_cast<detail::Total<T>>(
-      detail::fold<Sum<detail::Accumulator<T>>>("sporos::sum", x.grid(), detail::CellValue<T, Grid>{x}));
+      detail::fold<Sum<detail::Accumulator<T>>>("sporos::sum", x.grid(), detail::ValueOf<SparseView<T, Grid>>{x}));
 }
 
 template <detail::Number T, class Grid>
@@ -195,12 +188,13 @@ double norm_2(const SparseView<T, Grid>& x) {
 
 template <detail::Number T, class Grid>
 T min_value(const SparseView<T, Grid>& x) {
-  return detail::fold<detail::Extreme<T, false>>("sporos::min_value", x.grid(), detail::CellValue<T, Grid>{x});
+  return detail::fold<detail::Extreme<T, false>>("sporos::min_value", x.grid(),
+                                                 detail::ValueOf<SparseView<T, Grid>>{x});
 }
 
 template <detail::Number T, class Grid>
 T max_value(const SparseView<T, Grid>& x) {
-  return detail::fold<detail::Extreme<T, true>>("sporos::max_value", x.grid(), detail::CellValue<T, Grid>{x});
+  return detail::fold<detail::Extreme<T, true>>("sporos::max_value", x.grid(), detail::ValueOf<SparseView<T, Grid>>{x});
 }
 
 }  // namespace sporos

@@ -120,6 +120,10 @@ class FieldStorage : public Counted {
 // For messages.
 std::string to_string(const Coord<4>& c, int rank);
 std::string to_string(const Box<4>& box, int rank);
+template <int R>
+std::string to_string(const Box<R>& box) {
+  return to_string(to_rank<4>(box), R);
+}
 
 // Throws Error unless the field belongs to the grid.
 void require_field_of(const GridStorage* grid, const FieldStorage* field, std::string_view kernel);
