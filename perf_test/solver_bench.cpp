@@ -58,7 +58,7 @@ void poisson(benchmark::State& state, bool with_setup) {
     report = with_setup ? sp::solve_poisson(x, b) : ready.solve(x, b);
   };
   run(state, solve, [&] { return report.residual <= 1e-6 && report.iterations < 15; });
-  state.counters["cg_iterations"] = report.iterations;
+  state.SetLabel(std::to_string(report.iterations) + " iterations");
   state.SetItemsProcessed(state.iterations() * grid.active_count());
 }
 

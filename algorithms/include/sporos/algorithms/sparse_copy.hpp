@@ -62,8 +62,7 @@ void deep_copy(const SparseView<T, ToGrid>& to, const SparseView<U, FromGrid>& f
   const auto space = to.grid().space();
   if constexpr (std::same_as<ToGrid, FromGrid>) {
     if (to.grid() == from.grid()) {
-      detail::assign<detail::Blendable<T>>("sporos::deep_copy::values", ActivePolicy(to.grid()), to,
-                                           detail::ValueOf<SparseView<T, ToGrid>>{from});
+      detail::assign_pointwise("sporos::deep_copy::values", to, detail::ValueOf<SparseView<T, ToGrid>>{from});
       return space.fence();
     }
   }

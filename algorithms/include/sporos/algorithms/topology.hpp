@@ -84,19 +84,30 @@ struct ActivateRescaled {
   }
 
  private:
+  // The part of the image in the brick that begins at `start`.
   SPOROS_INLINE MaskOf<Tree> covered(int64_t n, const Box<Tree::rank>& source, const Point& start,
                                      const Box<Tree::rank>& image) const {
+    const Box<Tree::rank> target = intersection(image, {start, start + Brick::extents()});
+    const Box<Tree::rank> feeding = intersection(rescale(target, coarser, finer), source);
+    // What the k-th feeding cell of each axis covers. This takes the divisions out of the loop over the cells.
+    Box<Tree::rank> covers[SourceBrick::longest_extent()];
+    for (int k = 0; k < SourceBrick::longest_extent(); ++k) {
+      const Point c = Point::from([&](int axis) { return min(feeding.lo[axis] + k, feeding.hi[axis] - 1); });
+      const Box<Tree::rank> box = intersection(rescale<Tree::rank>({c, c + Point::all(1)}, finer, coarser), target);
+      covers[k] = {box.lo - start, box.hi - start};
+    }
     const uint64_t* active = sources.masks + n * SourceBrick::words();
     MaskOf<Tree> cells;
-    Brick::for_each_point(intersection(image, {start, start + Brick::extents()}), [&](const Point& c) {
-      uint64_t found = 0;
-      SourceBrick::for_each_point(intersection(rescale<Tree::rank>({c, c + Point::all(1)}, coarser, finer), source),
-                                  [&](const Point& from) {
-                                    const auto bit = static_cast<unsigned>(SourceBrick::index(from - source.lo));
-                                    found |= active[bit / 64] >> bit % 64;
-                                  });
-      const auto bit = static_cast<unsigned>(Brick::index(c - start));
-      cells.words[bit / 64] |= (found & 1) << bit % 64;
+    SourceBrick::for_each_point(feeding, [&](const Point& c) {
+      const auto from = static_cast<unsigned>(SourceBrick::index(c - source.lo));
+      if ((active[from / 64] >> from % 64 & 1) == 0) return;
+      const Point k = c - feeding.lo;
+      Brick::for_each_point({Point::from([&](int axis) { return covers[k[axis]].lo[axis]; }),
+                             Point::from([&](int axis) { return covers[k[axis]].hi[axis]; })},
+                            [&](const Point& place) {
+                              const auto bit = static_cast<unsigned>(Brick::index(place));
+                              cells.words[bit / 64] |= uint64_t{1} << bit % 64;
+                            });
     });
     return cells;
   }

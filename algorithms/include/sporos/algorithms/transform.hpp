@@ -1,9 +1,7 @@
 // Setting a view on its active cells.
 #pragma once
 
-#include <sporos/containers/active_policy.hpp>
-#include <sporos/core/detail/loop_policy.hpp>
-#include <sporos/core/parallel.hpp>
+#include <sporos/algorithms/detail/storage_order.hpp>
 
 namespace sporos {
 namespace detail {
@@ -13,13 +11,13 @@ concept Blendable = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8
 
 // With bits and no branch: a compiler would move the work of computing `value` under the branch, and not vectorise it.
 template <Blendable T>
-SPOROS_INLINE T blend(bool takes_value, T value, T old) {
+SPOROS_INLINE T blend(int takes_value, T value, T old) {
   using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
   Bits chosen = 0;
   Bits other = 0;
   __builtin_memcpy(&chosen, &value, sizeof(T));
   __builtin_memcpy(&other, &old, sizeof(T));
-  chosen = other ^ ((chosen ^ other) & (Bits{0} - takes_value));
+  chosen = other ^ ((chosen ^ other) & static_cast<Bits>(-takes_value));
   __builtin_memcpy(&value, &chosen, sizeof(T));
   return value;
 }
@@ -38,7 +36,7 @@ struct Assign {
   }
 
   template <class... Stencils>
-  SPOROS_INLINE void operator()(std::same_as<bool> auto is_active, const typename Grid::Cell& cell,
+  SPOROS_INLINE void operator()(std::same_as<int> auto is_active, const typename Grid::Cell& cell,
                                 const Stencils&... stencils) const {
     out(cell) = blend<T>(is_active, call<typename Grid::execution_space>(function, cell, stencils...), out(cell));
   }
@@ -49,6 +47,18 @@ void assign(std::string_view label, const Policy& policy, const View& out, const
   require_field_of(&policy.grid().storage(), &out.storage(), label);
   const auto loop = policy.template loop<Function, Padded ? CellsAs::padded_cells : CellsAs::cells>(label);
   parallel_for(label, with_loop(policy, loop), Assign<View, Function>{out, function});
+}
+
+// For a pure function of the values at a cell, which does not ask for its coordinates.
+template <class T, class Grid, class Function>
+void assign_pointwise(std::string_view label, const SparseView<T, Grid>& out, const Function& function) {
+  const ActivePolicy policy(out.grid());
+  if constexpr (Blendable<T> && GainsByStorageOrder<Grid>) {
+    const StoredCells<typename Grid::tree_type> loop(out.grid().storage());
+    parallel_for(label, with_loop(policy, loop), Assign<SparseView<T, Grid>, Function>{out, function});
+  } else {
+    assign<Blendable<T>>(label, policy, out, function);
+  }
 }
 
 template <class T>
@@ -94,7 +104,7 @@ template <class T, class Grid>
 void fill(const SparseView<T, Grid>& view, const std::type_identity_t<T>& value) {
   detail::Constant<T> constant{};
   detail::copy_value(constant.value, value);
-  detail::assign<detail::Blendable<T>>("sporos::fill", ActivePolicy(view.grid()), view, constant);
+  detail::assign_pointwise("sporos::fill", view, constant);
 }
 
 }  // namespace sporos

@@ -16,11 +16,11 @@ template <class T>
 using Total = std::conditional_t<std::is_integral_v<T> && std::is_signed_v<T>, int64_t, Accumulator<T>>;
 
 template <class T>
-SPOROS_INLINE T choose(bool takes_value, T value, T other) {
+SPOROS_INLINE T choose(int takes_value, T value, T other) {
   if constexpr (Blendable<T>) {
     return blend(takes_value, value, other);
   } else {
-    return takes_value ? value : other;
+    return takes_value != 0 ? value : other;
   }
 }
 
@@ -44,7 +44,7 @@ struct Fold {
   Value identity;
 
   template <class Cell>
-  SPOROS_INLINE void operator()(bool is_active, const Cell& cell, Value& result) const {
+  SPOROS_INLINE void operator()(int is_active, const Cell& cell, Value& result) const {
     Reducer::join(result, choose(is_active, static_cast<Value>(term(cell)), identity));
   }
 };
@@ -55,9 +55,13 @@ auto fold(std::string_view label, const Grid& grid, const Term& term) {
   typename Reducer::value_type result{};
   Reducer::init(result);
   const Fold<Reducer, Term> functor{term, result};
-  const ActivePolicy policy(grid);
-  parallel_reduce(label, with_loop(policy, policy.template loop<Term, CellsAs::padded_cells>(label)), functor,
-                  Reducer(result));
+  if constexpr (GainsByStorageOrder<Grid>) {
+    reduce_in_storage_order(label, grid, functor, Reducer(result));
+  } else {
+    const ActivePolicy policy(grid);
+    parallel_reduce(label, with_loop(policy, policy.template loop<Term, CellsAs::padded_cells>(label)), functor,
+                    Reducer(result));
+  }
   return result;
 }
 
@@ -124,7 +128,7 @@ template <class T, class Grid>
 void combine(std::string_view label, const SparseView<T, Grid>& out, const Combination<T, Grid>& terms) {
   require_same_grid(out, terms.x, label);
   require_same_grid(out, terms.y, label);
-  assign<Blendable<T>>(label, ActivePolicy(out.grid()), out, terms);
+  assign_pointwise(label, out, terms);
 }
 
 }  // namespace detail

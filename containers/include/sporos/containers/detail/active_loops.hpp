@@ -33,7 +33,7 @@ struct ChildLoop : GroupShape {
 enum class CellsAs : std::uint8_t {
   cells,
   boxes,
-  // The functor gets a bool first. It is false for inactive cells that only fill up a vector.
+  // The functor gets an int first: 1, or 0 for an inactive cell that only fills up a vector.
   padded_cells
 };
 
@@ -44,7 +44,7 @@ struct CellLoop : GroupShape {
   using Brick = BrickOf<Tree>;
   using Arguments = std::conditional_t<
       As == CellsAs::boxes, Types<Box<Tree::rank>>,
-      std::conditional_t<As == CellsAs::cells, Types<Cell<Tree>, Stencils...>, Types<bool, Cell<Tree>, Stencils...>>>;
+      std::conditional_t<As == CellsAs::cells, Types<Cell<Tree>, Stencils...>, Types<int, Cell<Tree>, Stencils...>>>;
   struct Scratch {
     uint64_t mask[Brick::words()];
     Pack<typename Stencils::Tile...> tiles;
@@ -111,7 +111,7 @@ struct CellLoop : GroupShape {
       group.template for_each_padded<Brick::volume(), lanes>(mask, visit_cell);
     } else {  // The functor may index other data by coordinate, so it must not see cells outside the window.
       group.for_each(Brick::volume(), [&](int bit) SPOROS_ALWAYS_INLINE {
-        if ((mask[bit / 64] >> bit % 64 & 1) != 0) visit_cell(bit / lanes, bit % lanes, true);
+        if ((mask[bit / 64] >> bit % 64 & 1) != 0) visit_cell(bit / lanes, bit % lanes, 1);
       });
     }
   }

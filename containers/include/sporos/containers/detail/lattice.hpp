@@ -18,6 +18,11 @@ struct Lattice {
 
   SPOROS_INLINE static constexpr Point extents() { return {Extents...}; }
   SPOROS_INLINE static constexpr int volume() { return (Extents * ...); }
+  SPOROS_INLINE static constexpr int longest_extent() {
+    int longest = 0;
+    ((longest = max(longest, Extents)), ...);
+    return longest;
+  }
   SPOROS_INLINE static constexpr int words() { return ceil_div(volume(), 64); }
   SPOROS_INLINE static constexpr int nth_fastest(int n) { return ColumnMajor ? n : rank - 1 - n; }
 

@@ -72,7 +72,7 @@ class Group {
 
   template <int Bits, int Run, class F>
   SPOROS_DEVICE void for_each_padded(const uint64_t* mask, const F& f) const {
-    for_each_set<Bits, Run>(mask, [&](int run, int lane) { f(run, lane, true); });
+    for_each_set<Bits, Run>(mask, [&](int run, int lane) { f(run, lane, 1); });
   }
 
  private:

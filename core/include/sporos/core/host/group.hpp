@@ -59,9 +59,10 @@ class Group {
   }
 
   // Calls f(run, lane, is_set) for each set bit, and for the clear bits of the same runs, so that all runs are whole.
+  // is_set is an int: GCC does not vectorise a bool beside doubles.
   template <int Bits, int Run, class F>
   SPOROS_INLINE void for_each_padded(const uint64_t* mask, const F& f) const {
-    const auto set = [&](int run, int lane) SPOROS_ALWAYS_INLINE { f(run, lane, true); };
+    const auto set = [&](int run, int lane) SPOROS_ALWAYS_INLINE { f(run, lane, 1); };
     if constexpr (!splits_words<Run> || Run > 32) {
       for_each_set<Bits, Run>(mask, set);
     } else if (is_full<Bits>(mask)) {
@@ -72,7 +73,7 @@ class Group {
           const int first = lowest_bit(left);
           const auto bits = static_cast<uint32_t>(mask[w] >> first);
           whole_run<Run>((64 * w + first) / Run, [&](int run, int lane) SPOROS_ALWAYS_INLINE {
-            f(run, lane, (bits & uint32_t{1} << lane) != 0);
+            f(run, lane, static_cast<int>(bits >> lane & 1));
           });
         }
       }
