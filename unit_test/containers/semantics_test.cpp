@@ -177,13 +177,17 @@ SPACE_TEST(Semantics, AtLevelRemovesWholeChildren) {
 }
 
 SPACE_TEST(Semantics, CountsPassTwoToThe31) {
-  using Grid = GridOf<Space, P<>, D<16, 16, 16>, D<8, 8, 16>>;
+  using Grid = GridOf<Space, P<>, D<16, 16, 16>, B<8, 8, 16>>;
+  constexpr int64_t cells = int64_t{1401} * 1280 * 1280;
   const Grid grid("grid", {1408, 1280, 1280});
-  sp::parallel_activate(
-      "all", grid, range(grid, 11 * 10 * 5),
-      SPOROS_LAMBDA(int i) { grid.activate(i / 50 * 128, i / 5 % 10 * 128, i % 5 * 256); });
-  EXPECT_EQ(grid.active_count(), int64_t{1408} * 1280 * 1280);
-  EXPECT_EQ(visits(sp::ActivePolicy<Grid, sp::AtLevel<0>>(grid), 1000).size(), 550U);
+  sp::activate(grid, {{0, 0, 0}, {1401, 1280, 1280}});
+  EXPECT_EQ(grid.active_count(), cells);
+  EXPECT_EQ(visits(sp::ActivePolicy<Grid, sp::AtLevel<0>>(grid)).size(), 550U);
+#ifndef SPOROS_STAND_IN  // It would take minutes.
+  int64_t calls = 0;
+  sp::parallel_reduce(sp::ActivePolicy(grid), SPOROS_LAMBDA(typename Grid::Cell, int64_t& sum) { ++sum; }, calls);
+  EXPECT_EQ(calls, cells);
+#endif
 }
 
 TEST(HostGrid, TakesActivationFromAnyThread) {

@@ -122,7 +122,7 @@ SPACE_TEST(Atomics, LoseNoUpdates) {
         sp::atomic_add(&shorts(i % 2), -1);
       });
   EXPECT_EQ(to_vector(ints), (Ints{count, 1 - count, 7, 1}));
-  EXPECT_EQ(to_vector(doubles), (std::vector<double>{count / 2, 6 - count, count - 1}));
+  EXPECT_EQ(to_vector(doubles), (std::vector<double>{count / 2.0, 6 - count, count - 1}));
   EXPECT_TRUE(all_equal(tickets, 1) && value_of(single) == count);
   EXPECT_TRUE(all_equal(bytes, count / 3 % 256) && all_equal(shorts, -count / 2));
 }

@@ -22,6 +22,8 @@ int main() {
   sp::parallel_scan(1, [](int i, int& partial) { partial += i; }, sum);
 #elif defined(MISUSE_host_functor) || defined(MISUSE_host_compiler)
   sp::parallel_for(sp::RangePolicy<sp::Cuda>(0, 1), HostOnly());
+#else
+  sp::parallel_reduce(1, [](int i, int& partial) { partial += i; }, sum);  // The right way, which compiles.
 #endif
   return sum;
 }

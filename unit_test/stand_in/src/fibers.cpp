@@ -46,7 +46,9 @@ void arrive(transfer_t from) {
   if (from.data != nullptr) *static_cast<fcontext_t*>(from.data) = from.fctx;
 }
 
-void jump(fcontext_t to, fcontext_t* save) { arrive(boost::context::detail::jump_fcontext(to, save)); }
+void jump(fcontext_t to, fcontext_t* save) {
+  arrive(boost::context::detail::jump_fcontext(to, static_cast<void*>(save)));
+}
 
 [[noreturn]] void leave_for(fcontext_t to) {
   jump(to, nullptr);

@@ -78,7 +78,9 @@ void deallocate(void* data) {
 
 bool take_memory(size_t bytes) {
   Memory& all = memory();
-  if (all.allocations_until_failure > 0 && --all.allocations_until_failure == 0) return false;
+  if (all.allocations_until_failure > 0) {
+    if (--all.allocations_until_failure == 0) return false;
+  }
   if (bytes > total_memory - all.live_bytes) return false;
   all.live_bytes += bytes;
   return true;

@@ -95,7 +95,7 @@ auto create_mirror_view_and_copy([[maybe_unused]] const Space& space, const Spar
     if constexpr (ExecutionSpace<Space>) instance = space;
     const auto domain = view.grid().domain();
     const Mirror grid(instance, view.grid().label() + "_mirror", domain.lo, domain.hi);
-    const SparseView<T, Mirror> mirror(view.label() + "_mirror", grid, view.background());
+    SparseView<T, Mirror> mirror(view.label() + "_mirror", grid, view.background());
     deep_copy(mirror, view);
     return mirror;
   }

@@ -215,14 +215,14 @@ void subtract(const SparseGrid<Tree, Space>& grid, const SparseGrid<OtherTree, O
 // Activates floor_div(c, factors) in `coarse` for each active c of `fine`.
 template <class Tree, class Space, class FineTree, class FineSpace>
 void coarsen(const SparseGrid<Tree, Space>& coarse, const SparseGrid<FineTree, FineSpace>& fine,
-             const detail::Factors<Tree::rank>& factors) {
+             const std::type_identity_t<detail::Factors<Tree::rank>>& factors) {
   detail::activate_rescaled("sporos::coarsen", coarse, fine, Coord<Tree::rank>::all(1), factors.values);
 }
 
 // Activates each c of `fine`'s domain for which floor_div(c, factors) is active in `coarse`.
 template <class Tree, class Space, class CoarseTree, class CoarseSpace>
 void refine(const SparseGrid<Tree, Space>& fine, const SparseGrid<CoarseTree, CoarseSpace>& coarse,
-            const detail::Factors<Tree::rank>& factors) {
+            const std::type_identity_t<detail::Factors<Tree::rank>>& factors) {
   detail::activate_rescaled("sporos::refine", fine, coarse, factors.values, Coord<Tree::rank>::all(1));
 }
 
