@@ -32,6 +32,7 @@ if(Sporos_ENABLE_CUDA)
   target_link_libraries(sporos PUBLIC CUDA::cudart_static)
   sporos_compile_for_device(sporos SOURCES ${sporos_kernel_sources})
 endif()
+include(cmake/SporosComponents.cmake)
 include(cmake/SporosInstall.cmake)
 
 if(Sporos_ENABLE_TESTS)
