@@ -1,0 +1,17 @@
+# Finds Kokkos::kokkoskernels, and what the kokkos component needs.
+if(DEFINED Sporos_ENABLE_KOKKOS AND NOT Sporos_ENABLE_KOKKOS)
+  set(sporos_missing "the kokkos component")
+  return()
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/../kokkos/dependencies.cmake")
+if(sporos_missing)
+  return()
+endif()
+
+if(NOT TARGET Kokkos::kokkoskernels)
+  find_package(KokkosKernels CONFIG QUIET)
+  sporos_repair_debian_kokkos()
+endif()
+if(NOT TARGET Kokkos::kokkoskernels)
+  set(sporos_missing "a Kokkos Kernels that was built with the Kokkos in use")
+endif()

@@ -1,0 +1,7 @@
+// Sparse grids as Kokkos Kernels' matrices and vectors. CMake: find_package(Sporos REQUIRED kokkos_kernels), and link
+// Sporos::kokkos_kernels.
+#pragma once
+
+#include <sporos/kokkos.hpp>
+
+#include <KokkosSparse_CrsMatrix.hpp>
