@@ -90,6 +90,13 @@ class ActivePolicy
 
   Grid grid() const { return Grid(grid_); }
 
+  // For the rest of the library: only these bricks, with these masks. They must be current, and outlive the launch.
+  [[nodiscard]] ActivePolicy among(const detail::Snapshot& part) const {
+    ActivePolicy policy = *this;
+    policy.part_ = &part;
+    return policy;
+  }
+
   template <class Functor, detail::CellsAs As = gives_boxes ? detail::CellsAs::boxes : detail::CellsAs::cells>
   auto loop(std::string_view label) const {
     if constexpr (level < Tree::shape.leaf()) {
@@ -109,6 +116,7 @@ class ActivePolicy
       : Base(other.space(), other.requested_block_dim()),
         grid_(other.grid_),
         window_(other.window_),
+        part_(other.part_),
         sources_(sources) {}
 
   template <class Policy, size_t... I, class... More>
@@ -120,7 +128,7 @@ class ActivePolicy
   auto cell_loop([[maybe_unused]] std::string_view label, detail::Types<Source...> /*types*/,
                  std::index_sequence<I...> /*sources*/) const {
     (detail::require_field_of(grid_.get(), &detail::item<I>(sources_).view.storage(), label), ...);
-    const detail::Snapshot& snapshot = grid_->snapshot();
+    const detail::Snapshot& snapshot = part_ != nullptr ? *part_ : grid_->snapshot();
     const detail::List bricks = snapshot.bricks;
     const detail::Topology<Tree> tree(grid_->arrays());
     return detail::CellLoop<Tree, As, typename Source::Stencil...>{
@@ -130,6 +138,7 @@ class ActivePolicy
 
   detail::Shared<detail::GridStorage> grid_;
   typename Grid::Box window_;
+  const detail::Snapshot* part_ = nullptr;
   Sources sources_;
 };
 
