@@ -17,16 +17,22 @@ endmacro()
 
 # sporos_compile_for_device(target [SOURCES file...])
 # Has the target's C++ files, or only those listed, compiled for the enabled device. Does nothing in a host-only build.
-function(sporos_compile_for_device target)
+macro(sporos_compile_for_device)
+  get_property(sporos_has_device GLOBAL PROPERTY SPOROS_HAS_DEVICE)
+  if(sporos_has_device)
+    # A language that add_subdirectory or FetchContent enabled does not reach the directory above.
+    if(NOT CMAKE_CUDA_COMPILER_LOADED AND CMAKE_CURRENT_FUNCTION)
+      message(FATAL_ERROR "This Sporos is for Cuda, which ${CMAKE_CURRENT_FUNCTION}() cannot enable because it is a "
+                          "function. Put enable_language(CUDA) before the call to it.")
+    elseif(NOT CMAKE_CUDA_COMPILER_LOADED)
+      enable_language(CUDA)
+    endif()
+    sporos_mark_as_cuda(${ARGV})
+  endif()
+endmacro()
+
+function(sporos_mark_as_cuda target)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" SOURCES)
-  get_property(has_device GLOBAL PROPERTY SPOROS_HAS_DEVICE)
-  if(NOT has_device)
-    return()
-  endif()
-  if(NOT CMAKE_CUDA_COMPILER_LOADED)
-    message(FATAL_ERROR "This Sporos was built for Cuda. Use find_package(Sporos) in this directory or one above it, "
-                        "or add CUDA to the project's languages.")
-  endif()
   if(NOT arg_SOURCES)
     get_target_property(arg_SOURCES ${target} SOURCES)
     list(FILTER arg_SOURCES INCLUDE REGEX "\\.(cpp|cc|cxx)$")

@@ -25,7 +25,6 @@ function(sporos_add_library name)
   set(sporos_kernel_sources ${kernels} PARENT_SCOPE)
 
   add_library(${name} ${plain} ${kernels})
-  set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
   target_compile_features(${name} PUBLIC cxx_std_20)
   foreach(layer core containers algorithms)
     target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${Sporos_SOURCE_DIR}/${layer}/include>")
@@ -36,5 +35,22 @@ function(sporos_add_library name)
   target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
   if(SPOROS_ENABLE_OPENMP)
     target_link_libraries(${name} PUBLIC OpenMP::OpenMP_CXX)
+  endif()
+endfunction()
+
+# sporos_publish(target AS name)
+# Makes the target Sporos::<name>, alike for an application that builds Sporos and for one that finds it installed.
+function(sporos_publish target)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" AS "")
+  add_library(Sporos::${arg_AS} ALIAS ${target})
+  # Before 1.0, every minor version has an ABI of its own.
+  set_target_properties(${target} PROPERTIES
+      EXPORT_NAME ${arg_AS} POSITION_INDEPENDENT_CODE ON
+      VERSION ${Sporos_VERSION} SOVERSION ${Sporos_VERSION_MAJOR}.${Sporos_VERSION_MINOR})
+  if(NOT Sporos_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES SYSTEM ON)  # The application's warnings are for its own code.
+    if(NOT Sporos_ENABLE_INSTALL)
+      set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
+    endif()
   endif()
 endfunction()
