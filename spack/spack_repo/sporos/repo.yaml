@@ -1,0 +1,3 @@
+repo:
+  namespace: sporos
+  api: v2.0
