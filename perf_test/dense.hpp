@@ -11,10 +11,12 @@ namespace bench {
 template <class T>
 using Array = sp::View<T*, Space>;
 
+inline size_t mebibytes(size_t count) { return count << sized(20, 8); }
+
 template <class T, class Kernels>
 void add_fill(const std::string& contender) {
   add("fill " + std::to_string(sizeof(T)) + " B", contender, [](benchmark::State& state) {
-    const Array<T> x("x", (size_t{256} << 20) / sizeof(T));
+    const Array<T> x("x", mebibytes(256) / sizeof(T));
     T value;
     std::memset(&value, 1, sizeof(T));  // Every byte alike, so that memset can compete.
     run(state, [&] { Kernels::fill(x.data(), std::ssize(x), value); }, [&] { return all_equal(x, value); });
@@ -47,9 +49,11 @@ inline Array<float> eighths(int64_t count) {
 template <class Kernels>
 void add_sum(const std::string& contender) {
   add("sum", contender, [](benchmark::State& state) {
-    const Array<float> x = eighths(1 << 26);
+    const Array<float> x = eighths(sized(1 << 26, 1 << 12));
     float sum = 0;
-    run(state, [&] { sum = Kernels::sum(x.data(), std::ssize(x)); }, [&] { return sum == 1 << 23; });
+    run(
+        state, [&] { sum = Kernels::sum(x.data(), std::ssize(x)); },
+        [&] { return 8 * sum == static_cast<float>(x.size()); });
     state.SetBytesProcessed(state.iterations() * std::ssize(x) * int64_t{sizeof(float)});
   });
 }
@@ -76,8 +80,8 @@ inline void set_paraboloid(const Array<float>& x, int n) {
 }
 
 template <class Kernels>
-void add_laplace(const std::string& contender, int n) {
-  add("box stencil " + std::to_string(n), contender, [n](benchmark::State& state) {
+void add_laplace(const std::string& contender, int side) {
+  add("box stencil " + std::to_string(side), contender, [n = sized(side, side / 8)](benchmark::State& state) {
     const Array<float> x("x", n * n * n);
     const Array<float> y("y", x.size());
     set_paraboloid(x, n);
@@ -95,7 +99,7 @@ void add_dense(const std::string& contender) {
   if constexpr (on_device) {
     const auto of_size = [&]<class T>(T /*type*/) {
       add_fill<T, Kernels>(contender);
-      add_triad<T, Kernels>("triad " + std::to_string(sizeof(T)) + " B", contender, size_t{256} << 20);
+      add_triad<T, Kernels>("triad " + std::to_string(sizeof(T)) + " B", contender, mebibytes(256));
     };
     of_size(std::uint8_t{});
     of_size(std::uint16_t{});
@@ -103,7 +107,7 @@ void add_dense(const std::string& contender) {
     of_size(double{});
     add_sum<Kernels>(contender);
   } else {
-    add_triad<float, Kernels>("triad", contender, size_t{128} << 20);
+    add_triad<float, Kernels>("triad", contender, mebibytes(128));
     add_triad<float, Kernels>("triad in cache", contender, size_t{256} << 10);
     add_triad<float, Kernels>("launch", contender, 64 * sizeof(float));
     add_dot<Kernels>(contender);

@@ -1,5 +1,6 @@
 // Dense loops through Sporos.
 #include "dense.hpp"
+#include "peers/peers.hpp"
 
 namespace bench {
 
@@ -55,7 +56,7 @@ struct WithSporos {
 void add_benchmarks() {
   bench::add_dense<bench::WithSporos>("sporos");
   bench::add_native_dense();
-#ifdef SPOROS_BENCH_KOKKOS
-  bench::add_kokkos_dense();
-#endif
+  if constexpr (bench::has_kokkos) {
+    if (bench::with_kokkos::start(bench::Space().concurrency())) bench::add_kokkos_dense();
+  }
 }

@@ -1,40 +1,68 @@
 // The 7-point stencil on sparse volumes.
+#include "flat.hpp"
+#include "peers/peers.hpp"
 #include "volumes.hpp"
 
 namespace bench {
 
-void laplace_by_transform(const Volume& volume) {
+void by_parallel_for(const Volume& volume) { laplace(sp::ActivePolicy(volume.grid), volume); }
+
+void by_transform(const Volume& volume) {
   sp::transform(
       "laplace", sp::ActivePolicy(volume.grid).with(sp::stencil<sp::Star<1>>(volume.x)), volume.y,
       SPOROS_LAMBDA(Grid::Cell, Star u) { return laplacian(u); });
 }
 
-// The limit: as many bytes as the blocks hold, through a loop on the host and through the copy engine on a device.
-void copy_blocks(benchmark::State& state, const Shell& shell) {
-  const sp::View<float*, Space> from("from", volume_of(shell).grid.block_count() * 512);
-  const sp::View<float*, Space> to("to", from.size());
-  sp::deep_copy(from, 1.0f);
-  const auto copy = SPOROS_LAMBDA(int64_t i) { to(i) = from(i); };
-  run(
-      state, [&] { on_device ? sp::deep_copy(Space(), to, from) : sp::parallel_for(to.size(), copy); },
-      [&] { return all_equal(to, 1.0f); });
-  state.SetBytesProcessed(state.iterations() * 2 * std::ssize(to) * int64_t{sizeof(float)});
+Trial trial_of(const Shape& shape, void (*work)(const Volume&)) {
+  const Volume& volume = volume_of(shape);
+  return {finished([&volume, work] { work(volume); }), [&volume] { return sum_of_squares(volume.y); }};
+}
+
+// The rows are the cells in scan order, so each tap's column only moves forward.
+Matrix laplacian_matrix(const Points& cells) {
+  constexpr Point taps[] = {{-1, 0, 0}, {0, -1, 0}, {0, 0, -1}, {0, 0, 0}, {0, 0, 1}, {0, 1, 0}, {1, 0, 0}};
+  Matrix matrix{{0}, {}, {}};
+  size_t columns[std::size(taps)] = {};
+  for (const Point& cell : cells) {
+    for (size_t t = 0; t < std::size(taps); ++t) {
+      const Point tap{cell[0] + taps[t][0], cell[1] + taps[t][1], cell[2] + taps[t][2]};
+      while (columns[t] + 1 < cells.size() && cells[columns[t]] < tap) ++columns[t];
+      if (cells[columns[t]] != tap) continue;
+      matrix.columns.push_back(static_cast<int>(columns[t]));
+      matrix.weights.push_back(tap == cell ? -6 : 1);
+    }
+    matrix.starts.push_back(static_cast<int>(matrix.columns.size()));
+  }
+  return matrix;
+}
+
+void add_peers(const Workload& workload, const Shape& shape) {
+  if constexpr (has_openvdb) {
+    workload.add("openvdb accessor", [&] { return with_openvdb::laplace(shape); });
+    workload.add("openvdb buffers", [&] { return with_openvdb::laplace_on_buffers(shape); });
+  }
+  if constexpr (has_nanovdb) workload.add("nanovdb accessor", [&] { return with_nanovdb::laplace(shape); });
+  if constexpr (has_kokkos_kernels) {
+    static const bool is_fair = with_kokkos::start(Space().concurrency());
+    if (is_fair)
+      workload.add("kokkos spmv", [&] { return with_kokkos::spmv(shape, laplacian_matrix(shape.points())); });
+  }
+#ifdef SPOROS_BENCH_NANOVDB_KERNEL
+  workload.add("nanovdb", [&] { return laplace_by_nanovdb_kernel(shape); });
+#endif
 }
 
 }  // namespace bench
 
 void add_benchmarks() {
   using namespace bench;
-  for (const Shell& shell : shells) {
-    const std::string workload = std::string("stencil ") + shell.name;
-    add(workload, "sporos", [&](benchmark::State& state) {
-      run_laplace(state, shell, [](const Volume& volume) { laplace(sp::ActivePolicy(volume.grid), volume); });
-    });
-    add(workload, "sporos transform",
-        [&](benchmark::State& state) { run_laplace(state, shell, laplace_by_transform); });
-    add(workload, "flat copy", [&](benchmark::State& state) { copy_blocks(state, shell); });
-#ifdef SPOROS_BENCH_NANOVDB
-    add_nanovdb_stencil(workload, shell);
-#endif
+  for (const Shape& shape : all_shapes()) {
+    const Workload workload{"stencil " + shape.name,
+                            [&] { return Facts{volume_of(shape).sum_of_squares, shape.size(), 8 * shape.size()}; }};
+    workload.add("sporos", [&] { return trial_of(shape, by_parallel_for); });
+    workload.add("sporos transform", [&] { return trial_of(shape, by_transform); });
+    add(workload.name, "flat copy",
+        [&](benchmark::State& state) { flat_copy(state, cached<Volume>(shape).block_bytes()); });
+    add_peers(workload, shape);
   }
 }

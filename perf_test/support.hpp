@@ -1,11 +1,9 @@
-// What the benchmarks share. A name is "workload/contender", and scripts/ratios compares the others with "sporos".
+// What the benchmarks that use Sporos share.
 #pragma once
 
 #include <sporos/sporos.hpp>
 
-#include <benchmark/benchmark.h>
-
-#include <string>
+#include "harness.hpp"
 
 namespace sp = sporos;
 
@@ -14,11 +12,13 @@ namespace bench {
 using Space = sp::DefaultExecutionSpace;
 inline constexpr bool on_device = !sp::HostExecutionSpace<Space>;
 
-template <class Body>
-benchmark::internal::Benchmark* add(const std::string& workload, const std::string& contender, const Body& body) {
-  return benchmark::RegisterBenchmark((workload + "/" + contender).c_str(), body)
-      ->UseRealTime()
-      ->Unit(benchmark::kMicrosecond);
+// For a Trial's work: on a device it also waits for the kernels.
+template <class Work>
+auto finished(const Work& work) {
+  return [work] {
+    work();
+    if constexpr (on_device) Space().fence();
+  };
 }
 
 // Does the work once, and times it if is_right() then holds.
@@ -26,7 +26,7 @@ template <class Work, class Check>
 void run(benchmark::State& state, const Work& work, const Check& is_right) {
   work();
   sp::fence();
-  if (!is_right()) return state.SkipWithError("the result is wrong");
+  if (!check(state, is_right())) return;
   for ([[maybe_unused]] auto iteration : state) {
     work();
     if constexpr (on_device) Space().fence();

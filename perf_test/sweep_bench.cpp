@@ -13,7 +13,7 @@ void fill(const Policy& policy, const sp::View<float*, Space>& x) {
 template <int Batch>
 void add_point(const std::string& contender, int block_dim) {
   using Range = sp::RangePolicy<Space, sp::StaticBatchSize<Batch>>;
-  const auto sized = [block_dim](auto policy) { return block_dim > 0 ? policy.block_dim(block_dim) : policy; };
+  const auto blocked = [block_dim](auto policy) { return block_dim > 0 ? policy.block_dim(block_dim) : policy; };
   // A size that the kernel's registers or scratch do not allow is left out.
   const auto if_possible = [](auto body) {
     return [body](benchmark::State& state) {
@@ -26,18 +26,18 @@ void add_point(const std::string& contender, int block_dim) {
   };
 
   add("sweep fill", contender, if_possible([=](benchmark::State& state) {
-        const sp::View<float*, Space> x("x", 1 << 26);
-        run(state, [&] { fill(sized(Range(0, x.size())), x); }, [&] { return all_equal(x, 1.0f); });
+        const sp::View<float*, Space> x("x", sized(1 << 26, 1 << 12));
+        run(state, [&] { fill(blocked(Range(0, x.size())), x); }, [&] { return all_equal(x, 1.0f); });
       }));
   add("sweep stencil", contender, if_possible([=](benchmark::State& state) {
-        run_laplace(state, shells[0], [&](const Volume& volume) {
-          laplace(sized(sp::ActivePolicy<Grid, sp::StaticBatchSize<Batch>>(volume.grid)), volume);
-        });
+        const Volume& volume = volume_of(shells()[0]);
+        const auto policy = blocked(sp::ActivePolicy<Grid, sp::StaticBatchSize<Batch>>(volume.grid));
+        run(state, [&] { laplace(policy, volume); }, [&] { return sum_of_squares(volume.y) == volume.sum_of_squares; });
       }));
   add("sweep atomic mpm3d", contender, if_possible([=](benchmark::State& state) {
-        const auto solver = make_solver<mpm3d::AtomicSolver<Space>>(on_device ? 128 : 32);
+        const auto solver = make_solver<mpm3d::AtomicSolver<Space>>(on_device && !is_tiny ? 128 : 32);
         run(
-            state, [&] { step(solver, sized(Range(0, solver.particles.size()))); },
+            state, [&] { step(solver, blocked(Range(0, solver.particles.size()))); },
             [&] {
               // After one step the liquid has fallen freely.
               const auto v = sp::create_mirror_view_and_copy(solver.particles.v);
@@ -46,7 +46,7 @@ void add_point(const std::string& contender, int block_dim) {
                                  [&](const auto& own) { return std::abs(own[1] / expected - 1) < 1e-3f; });
             });
       }))
-      ->Iterations(50);
+      ->Iterations(sized(50, 1));
 }
 
 template <int... Batches>

@@ -1,4 +1,5 @@
 // The topology operations, each on a fresh copy of a volume's cells.
+#include "peers/peers.hpp"
 #include "volumes.hpp"
 
 namespace bench {
@@ -21,10 +22,10 @@ int64_t count_with_active_neighbours(const Grid& grid, const Grid& around, int a
 
 // Times change(grid, volume's grid). `grid` starts as a copy of the volume's cells, or empty.
 template <class Change, class Check>
-void add_change(const std::string& name, const Shell& shell, bool starts_full, Change change, Check is_right) {
+void add_change(const std::string& name, const Shape& shell, bool starts_full, Change change, Check is_right) {
   add(name + " " + shell.name, "sporos", [=, &shell](benchmark::State& state) {
     const Grid source = volume_of(shell).grid;
-    const Grid grid("grid", source.domain().lo, source.domain().hi);
+    const Grid grid = empty_grid();
     for ([[maybe_unused]] auto iteration : state) {
       state.PauseTiming();
       grid.clear();
@@ -34,9 +35,40 @@ void add_change(const std::string& name, const Shell& shell, bool starts_full, C
       change(grid, source);
       benchmark::DoNotOptimize(grid.active_count());  // With the lists, which the next loop would pay for.
     }
-    if (!is_right(grid, source)) state.SkipWithError("the result is wrong");
+    check(state, is_right(grid, source));
     state.SetItemsProcessed(state.iterations() * source.active_count());
   });
+}
+
+// The count of cells after one dilation, by activating each cell's star.
+Facts dilation_facts(const Shape& shape) {
+  const Grid grid = empty_grid();
+  sp::parallel_activate(
+      grid, sp::ActivePolicy(volume_of(shape).grid), SPOROS_LAMBDA(Grid::Cell c) {
+        const auto [i, j, k] = c.coord();
+        grid.activate(i, j, k);
+        for (int d = -1; d <= 1; d += 2) {
+          grid.activate(i + d, j, k);
+          grid.activate(i, j + d, k);
+          grid.activate(i, j, k + d);
+        }
+      });
+  return {static_cast<double>(grid.active_count()), shape.size()};
+}
+
+// The grid has a view, as OpenVDB's tree has values, and the time includes the new lists.
+Trial dilate(const Shape& shape) {
+  const Field x("x", empty_grid());
+  const auto work = [x] {
+    sp::dilate(x.grid(), sp::Star<1>{});
+    benchmark::DoNotOptimize(x.grid().active_count());
+  };
+  const auto prepare = [x, from = volume_of(shape).x] {
+    x.grid().clear();
+    sp::deep_copy(x, from);
+    benchmark::DoNotOptimize(x.grid().active_count());
+  };
+  return {work, [x] { return static_cast<double>(x.grid().active_count()); }, prepare};
 }
 
 }  // namespace bench
@@ -44,19 +76,18 @@ void add_change(const std::string& name, const Shell& shell, bool starts_full, C
 void add_benchmarks() {
   using namespace bench;
   using G = const Grid&;
-  for (const Shell& shell : shells) {
+  for (const Shape& shape : all_shapes()) {
+    const Workload workload{"dilate " + shape.name, [&] { return dilation_facts(shape); }};
+    workload.add("sporos", [&] { return dilate(shape); });
+    if constexpr (has_openvdb) workload.add("openvdb", [&] { return with_openvdb::dilate(shape); });
+  }
+  for (const Shape& shell : shells()) {
     add_change(
         "union", shell, false, [](G grid, G source) { sp::activate(grid, source); },
         [](G grid, G source) { return grid.active_count() == source.active_count(); });
     add_change(
         "difference", shell, true, [](G grid, G source) { sp::subtract(grid, source); },
         [](G grid, G) { return grid.block_count() == 0; });
-    add_change(
-        "dilate", shell, true, [](G grid, G) { sp::dilate(grid, sp::Star<1>{}); },
-        [](G grid, G source) {
-          return count_with_active_neighbours(source, grid, 7) == source.active_count() &&
-                 count_with_active_neighbours(grid, source, 1) == grid.active_count();
-        });
     add_change(
         "erode", shell, true, [](G grid, G) { sp::erode(grid, sp::Star<1>{}); },
         [](G grid, G source) { return count_with_active_neighbours(source, source, 7) == grid.active_count(); });

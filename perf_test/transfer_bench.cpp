@@ -6,7 +6,7 @@ namespace bench {
 using Values = sp::View<float*, Space>;
 
 template <class Body>
-void add_on_volume(const std::string& operation, const std::string& contender, const Shell& shell, const Body& body) {
+void add_on_volume(const std::string& operation, const std::string& contender, const Shape& shell, const Body& body) {
   add(operation + " " + shell.name, contender, [&shell, body](benchmark::State& state) {
     const Volume& volume = volume_of(shell);
     body(state, volume);
@@ -101,9 +101,10 @@ void sample(benchmark::State& state, const Volume& volume) {
 }
 
 // Rays from the centre, each of which crosses the shell's thickness.
-void trace(benchmark::State& state, const Shell& shell) {
-  constexpr int side = 256;
-  const sp::RayTracer tracer(volume_of(shell).grid);
+void trace(benchmark::State& state, const Shape& shape) {
+  const int side = sized(256, 8);
+  const sp::RayTracer tracer(volume_of(shape).grid);
+  const Shell shell = shape.shell;
   const sp::View<int*, Space> is_right("is_right", side * side);
   const auto measure = SPOROS_LAMBDA(int n) {
     const sp::Vec<float, 3> towards(n / side - side / 2, n % side - side / 2, side / 2);
@@ -123,7 +124,7 @@ void trace(benchmark::State& state, const Shell& shell) {
 void add_benchmarks() {
   using namespace bench;
   using Other = sp::SparseGrid<sp::Tree<sp::Hash<>, sp::Bitmasked<4, 4, 16>>, Space>;
-  for (const Shell& shell : shells) {
+  for (const Shape& shell : shells()) {
     add_on_volume("pack", "sporos", shell, pack);
     add_on_volume("pack", "user scan", shell, pack_by_scan);
     add_on_volume("unpack", "sporos", shell, unpack);
@@ -134,6 +135,6 @@ void add_benchmarks() {
     add_on_volume("copy to other tree", "by cell", shell, copy<Other, true>);
     add_on_volume("sample", "sporos", shell, sample<false>);
     add_on_volume("sample", "eight reads", shell, sample<true>);
-    add(std::string("rays ") + shell.name, "sporos", [&](benchmark::State& state) { trace(state, shell); });
+    add("rays " + shell.name, "sporos", [&](benchmark::State& state) { trace(state, shell); });
   }
 }

@@ -42,10 +42,6 @@ struct WithKokkos {
 
 }  // namespace
 
-void add_kokkos_dense() {
-  Kokkos::initialize();
-  std::atexit(Kokkos::finalize);
-  add_dense<WithKokkos>("kokkos");
-}
+void add_kokkos_dense() { add_dense<WithKokkos>("kokkos"); }
 
 }  // namespace bench
