@@ -1,6 +1,6 @@
 find_package(benchmark REQUIRED)
 
-add_library(bench_support STATIC harness.cpp main.cpp shapes.cpp)
+add_library(bench_support OBJECT harness.cpp main.cpp shapes.cpp)
 target_include_directories(bench_support PUBLIC .)
 target_link_libraries(bench_support PUBLIC Sporos::sporos benchmark::benchmark)
 add_custom_target(benchmarks)
