@@ -24,12 +24,12 @@ void Buffer::allocate(size_t bytes) {
                         (space_.on_host() ? "host" : "device") + " has available");
   }
   bytes_ = bytes;
-  if (tools::is_wanted()) tools::allocated(space_, label_, data_, bytes_);
+  tool_knows_ = tools::is_wanted() && tools::allocated(space_, label_, data_, bytes_);
 }
 
 void Buffer::release() noexcept {
   if (data_ == nullptr) return;
-  if (tools::is_wanted()) tools::deallocated(space_, label_, data_, bytes_);
+  if (tool_knows_) tools::deallocated(space_, label_, data_, bytes_);
   runtime(space_).deallocate(std::exchange(data_, nullptr), std::exchange(bytes_, 0));
 }
 
@@ -40,7 +40,7 @@ Arena::Arena(AnySpace space, std::string label, size_t max_bytes) : space_(space
 }
 
 Arena::~Arena() {
-  if (tools::is_wanted() && committed_ > 0) tools::deallocated(space_, label_, range_.start, committed_);
+  if (tool_knows_) tools::deallocated(space_, label_, range_.start, committed_);
   runtime(space_).release(range_, committed_);
 }
 
@@ -57,10 +57,8 @@ void Arena::shrink_to(size_t bytes) {
 bool Arena::set_committed(size_t bytes) {
   const size_t before = std::exchange(committed_, bytes);
   if (committed_ == before) return false;
-  if (tools::is_wanted()) {
-    if (before > 0) tools::deallocated(space_, label_, range_.start, before);
-    tools::allocated(space_, label_, range_.start, committed_);
-  }
+  if (tool_knows_) tools::deallocated(space_, label_, range_.start, before);
+  tool_knows_ = tools::is_wanted() && committed_ > 0 && tools::allocated(space_, label_, range_.start, committed_);
   return true;
 }
 

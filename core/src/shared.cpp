@@ -1,5 +1,7 @@
 #include <sporos/core/detail/shared.hpp>
 
+#include <sporos/core/detail/application.hpp>
+
 namespace sporos::detail {
 namespace {
 
@@ -10,8 +12,15 @@ Counted* object_of(std::uintptr_t handle) { return reinterpret_cast<Counted*>(ha
 
 }  // namespace
 
-BorrowHandles::BorrowHandles() { ++borrow_depth; }
-BorrowHandles::~BorrowHandles() { --borrow_depth; }
+BorrowHandles::BorrowHandles()
+    : application_was_borrowing_(application != nullptr && application->borrow_handles(true)) {
+  ++borrow_depth;
+}
+
+BorrowHandles::~BorrowHandles() {
+  --borrow_depth;
+  if (application != nullptr) application->borrow_handles(application_was_borrowing_);
+}
 
 std::uintptr_t Counted::share(std::uintptr_t handle) {
   if (borrow_depth > 0) return handle - 1;

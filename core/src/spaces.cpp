@@ -1,3 +1,4 @@
+#include <sporos/core/detail/application.hpp>
 #include <sporos/core/detail/fault.hpp>
 #include <sporos/core/detail/launch.hpp>
 #include <sporos/core/error.hpp>
@@ -6,6 +7,8 @@
 
 namespace sporos {
 namespace detail {
+
+constinit const Application* application = nullptr;
 
 void throw_error(const char* message) { throw Error(message); }
 
@@ -17,6 +20,10 @@ Runtime& runtime([[maybe_unused]] AnySpace space) {
 }
 
 int concurrency(AnySpace space) { return runtime(space).concurrency(space); }
+
+CUstream_st* stream_of(AnySpace space) {
+  return space.stream == nullptr && application != nullptr ? application->default_stream() : space.stream;
+}
 
 void fence(AnySpace space) {
   require_outside_kernel("fence");

@@ -1,13 +1,12 @@
 #include <sporos/core/detail/tools.hpp>
 
+#include <sporos/core/detail/application.hpp>
 #include <sporos/core/detail/runtime.hpp>
 #include <sporos/core/error.hpp>
 
-#include <dlfcn.h>
+#include "tool_library.hpp"
 
-#include <cstdlib>
 #include <mutex>
-#include <string>
 
 namespace sporos::detail::tools {
 
@@ -15,117 +14,59 @@ bool wanted = true;
 
 namespace {
 
-constexpr uint64_t interface_version = 20211015;
-
-struct SpaceHandle {
-  char name[64];
-};
-
 // Tools expect one event at a time, but the threads of a host kernel each allocate their own scratch.
 constinit std::mutex event_mutex;
 
-// A tool defines the hooks that it wants.
-template <class... Parameters>
-class Hook {
- public:
-  Hook(void* library, const char* name)
-      : function_(library != nullptr ? reinterpret_cast<void (*)(Parameters...)>(dlsym(library, name)) : nullptr) {}
+const Listener& listener() { return application != nullptr ? *application : tool_library(); }
 
-  void operator()(Parameters... arguments) const {
-    if (function_ == nullptr) return;
-    const std::lock_guard lock(event_mutex);
-    function_(arguments...);
-  }
-
- private:
-  void (*function_)(Parameters...);
-};
-
-struct Tool {
-  void* library;
-  Hook<int, uint64_t, uint32_t, void*> init{library, "kokkosp_init_library"};
-  Hook<> finalize{library, "kokkosp_finalize_library"};
-  // By Pattern.
-  Hook<const char*, uint32_t, uint64_t*> begin[3] = {{library, "kokkosp_begin_parallel_for"},
-                                                     {library, "kokkosp_begin_parallel_reduce"},
-                                                     {library, "kokkosp_begin_parallel_scan"}};
-  Hook<uint64_t> end[3] = {{library, "kokkosp_end_parallel_for"},
-                           {library, "kokkosp_end_parallel_reduce"},
-                           {library, "kokkosp_end_parallel_scan"}};
-  Hook<SpaceHandle, const char*, const void*, uint64_t> allocate{library, "kokkosp_allocate_data"};
-  Hook<SpaceHandle, const char*, const void*, uint64_t> deallocate{library, "kokkosp_deallocate_data"};
-  Hook<const char*> push{library, "kokkosp_push_profile_region"};
-  Hook<> pop{library, "kokkosp_pop_profile_region"};
-};
-
-void stop() { __atomic_store_n(&wanted, false, __ATOMIC_RELAXED); }
-
-const Tool& tool();
-
-Tool load() {
-  const char* variable = std::getenv("KOKKOS_TOOLS_LIBS");
-  const std::string list = variable != nullptr ? variable : "";
-  // As in Kokkos, the first library is loaded, and a chaining tool loads the next.
-  const std::string path = list.substr(0, list.find(';'));
-  if (path.empty()) {
-    stop();
-    return {nullptr};
-  }
-  const bool has_owner = dlopen(path.c_str(), RTLD_NOW | RTLD_NOLOAD) != nullptr;
-  const Tool loaded{dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL)};
-  if (loaded.library == nullptr) throw Error(std::string("KOKKOS_TOOLS_LIBS cannot be loaded: ") + dlerror());
-  if (has_owner) {  // Kokkos loaded it, and a tool may be started and finished only once.
-    std::atexit(stop);
-    return loaded;
-  }
-  loaded.init(0, interface_version, 0, nullptr);
-  std::atexit([] {
-    stop();
-    tool().finalize();
-  });
-  return loaded;
+// Calls event(listener) if that is listening, and returns whether it was.
+template <class Event>
+bool tell(const Event& event) {
+  if (!listener().is_listening()) return false;
+  const std::lock_guard lock(event_mutex);
+  event(listener());
+  return true;
 }
 
-const Tool& tool() {
-  static const Tool loaded = load();
-  return loaded;
-}
-
-SpaceHandle handle_of(AnySpace space) { return space.on_host() ? SpaceHandle{"Host"} : SpaceHandle{"Cuda"}; }
+const char* memory_name(AnySpace space) { return space.on_host() ? HostSpace::name() : CudaSpace::name(); }
 
 }  // namespace
 
 // Tools time a kernel between its two events, so both wait for the device.
 uint64_t begin_kernel(Pattern pattern, std::string_view label, AnySpace space) {
   uint64_t id = 0;
-  if (tool().library == nullptr) return id;
-  runtime(space).wait(space);
+  if (listener().is_listening()) runtime(space).wait(space);
   // Kokkos puts the kind of space in the top byte, and numbers the three kinds as SpaceKind does.
   // The low bits number the instance from 1; every borrowed stream is 2.
   const uint32_t device = static_cast<uint32_t>(space.kind) << 24 | (space.stream == nullptr ? 1U : 2U);
-  tool().begin[static_cast<int>(pattern)](std::string(label).c_str(), device, &id);
+  tell([&](const Listener& tool) { id = tool.begin_kernel(pattern, std::string(label), device); });
   return id;
 }
 
 void end_kernel(Pattern pattern, uint64_t id, AnySpace space) noexcept {
   try {
-    runtime(space).wait(space);
+    if (listener().is_listening()) runtime(space).wait(space);
   } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a device error stays, and the next wait throws it.
   }
-  tool().end[static_cast<int>(pattern)](id);
+  tell([&](const Listener& tool) { tool.end_kernel(pattern, id); });
 }
 
-void allocated(AnySpace space, std::string_view label, const void* data, size_t bytes) {
-  tool().allocate(handle_of(space), std::string(label).c_str(), data, bytes);
+bool allocated(AnySpace space, const std::string& label, const void* data, size_t bytes) {
+  return tell([&](const Listener& tool) { tool.allocated(memory_name(space), label, data, bytes); });
 }
 
-void deallocated(AnySpace space, std::string_view label, const void* data, size_t bytes) noexcept {
-  tool().deallocate(handle_of(space), std::string(label).c_str(), data, bytes);
+void deallocated(AnySpace space, const std::string& label, const void* data, size_t bytes) noexcept {
+  tell([&](const Listener& tool) { tool.deallocated(memory_name(space), label, data, bytes); });
 }
 
-void push_region(std::string_view label) { tool().push(std::string(label).c_str()); }
-void pop_region() noexcept { tool().pop(); }
+void push_region(std::string_view label) {
+  tell([&](const Listener& tool) { tool.push_region(std::string(label)); });
+}
 
-void load_tool() { tool(); }
+void pop_region() noexcept {
+  tell([](const Listener& tool) { tool.pop_region(); });
+}
+
+void load_tool() { listener(); }
 
 }  // namespace sporos::detail::tools

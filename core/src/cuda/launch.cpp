@@ -135,7 +135,7 @@ void check_launch(const Launch& launch, int status) {
 
 Workspace::Workspace(AnySpace space, size_t bytes) : space_(space) {
   if (bytes == 0) return;
-  const cudaError_t status = cudaMallocFromPoolAsync(&data_, bytes, device().workspace_pool, space.stream);
+  const cudaError_t status = cudaMallocFromPoolAsync(&data_, bytes, device().workspace_pool, stream_of(space));
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
     throw CapacityError("a kernel's workspace needs " + to_string(bytes) +
@@ -145,7 +145,7 @@ Workspace::Workspace(AnySpace space, size_t bytes) : space_(space) {
 }
 
 Workspace::~Workspace() {
-  if (data_ != nullptr) cudaFreeAsync(data_, space_.stream);
+  if (data_ != nullptr) cudaFreeAsync(data_, stream_of(space_));
 }
 
 }  // namespace sporos::detail::cuda

@@ -31,7 +31,7 @@ class CudaRuntime final : public Runtime {
   int concurrency(AnySpace /*space*/) override {
     return device().multiprocessors * device().threads_per_multiprocessor;
   }
-  void wait(AnySpace space) override { check(cudaStreamSynchronize(space.stream), "a Cuda kernel or copy"); }
+  void wait(AnySpace space) override { check(cudaStreamSynchronize(stream_of(space)), "a Cuda kernel or copy"); }
   void wait_for_all() override { check(cudaDeviceSynchronize(), "a Cuda kernel or copy"); }
 
   size_t total_memory() override { return device().total_memory; }
@@ -66,11 +66,11 @@ class CudaRuntime final : public Runtime {
 
   // A copy from pageable host memory has read its source by the time it returns.
   void copy(AnySpace space, void* to, const void* from, size_t bytes) override {
-    if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, space.stream), "cudaMemcpyAsync");
+    if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(space)), "cudaMemcpyAsync");
   }
 
   void set_bytes(AnySpace space, void* to, unsigned char byte, size_t bytes) override {
-    if (bytes > 0) check(cudaMemsetAsync(to, byte, bytes, space.stream), "cudaMemsetAsync");
+    if (bytes > 0) check(cudaMemsetAsync(to, byte, bytes, stream_of(space)), "cudaMemsetAsync");
   }
 
   void repeat(AnySpace space, void* data, size_t period, size_t bytes) override {

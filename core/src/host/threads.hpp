@@ -12,7 +12,9 @@ namespace sporos::detail::host {
 // Inside an application's own parallel region, its thread works alone.
 inline int thread_count([[maybe_unused]] AnySpace space) {
 #ifdef SPOROS_ENABLE_OPENMP
-  if (space.kind == SpaceKind::openmp && omp_in_parallel() == 0) return omp_get_max_threads();
+  if (space.kind == SpaceKind::openmp && omp_in_parallel() == 0) {
+    return space.threads > 0 ? space.threads : omp_get_max_threads();
+  }
 #endif
   return 1;
 }

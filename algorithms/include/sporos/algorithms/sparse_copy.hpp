@@ -86,12 +86,12 @@ void deep_copy(const SparseView<T, ToGrid>& to, const SparseView<U, FromGrid>& f
 // The view itself if it is already in that memory; otherwise a copy, on a new grid with the same tree and domain.
 template <class Space, class T, class Grid>
 auto create_mirror_view_and_copy([[maybe_unused]] const Space& space, const SparseView<T, Grid>& view) {
-  if constexpr (detail::SameMemory<Space, Grid>) {
+  if constexpr (detail::SameMemory<detail::native<Space>, Grid>) {
     detail::fence_devices();
     return view;
   } else {
-    using Mirror = SparseGrid<typename Grid::tree_type, typename Space::execution_space>;
-    typename Space::execution_space instance;
+    using Mirror = SparseGrid<typename Grid::tree_type, typename detail::native<Space>::execution_space>;
+    typename Mirror::execution_space instance;
     if constexpr (ExecutionSpace<Space>) instance = space;
     const auto domain = view.grid().domain();
     const Mirror grid(instance, view.grid().label() + "_mirror", domain.lo, domain.hi);

@@ -50,8 +50,9 @@ void parallel_activate(std::string_view label, const SparseGrid<Tree, Space>& gr
   if constexpr (std::integral<Policy>) {
     parallel_activate(label, grid, RangePolicy<Space>(grid.space(), 0, policy), functor);
   } else {
-    static_assert(std::same_as<typename Policy::execution_space::memory_space, typename Space::memory_space>,
-                  "parallel_activate needs a policy whose space can reach the grid's memory");
+    static_assert(
+        std::same_as<typename Policy::execution_space::memory_space, typename detail::native<Space>::memory_space>,
+        "parallel_activate needs a policy whose space can reach the grid's memory");
     grid.storage().refresh();
     const auto same_loop = detail::with_loop(policy, policy.template loop<Functor>(label));
     do {

@@ -5,8 +5,10 @@
 
 namespace sporos {
 
-template <class Tree, ExecutionSpace Space = DefaultExecutionSpace>
+template <class Tree, ExecutionSpace GivenSpace = DefaultExecutionSpace>
 class SparseGrid {
+  using Space = detail::native<GivenSpace>;
+
  public:
   static constexpr int rank = Tree::rank;
   using tree_type = Tree;

@@ -53,6 +53,9 @@ void copy_into(const AnySpace* queue, const To& to, const From& from) {
   }
 }
 
+template <class A, class B>
+concept SameMemory = std::same_as<typename A::memory_space, typename B::memory_space>;
+
 template <class From, class To>
 concept CopySource = DenseView<From> || std::is_convertible_v<From, typename To::value_type>;
 
@@ -66,7 +69,7 @@ void deep_copy(const To& to, const From& from) {
 
 template <ExecutionSpace Space, detail::DenseView To, detail::CopySource<To> From>
 void deep_copy(const Space& space, const To& to, const From& from) {
-  const detail::AnySpace queue = space;
+  const detail::AnySpace queue = detail::native<Space>(space);
   detail::copy_into(&queue, to, from);
 }
 
@@ -87,7 +90,8 @@ void deep_copy(const Space& space, typename From::non_const_value_type& to, cons
 template <class Space, detail::DenseView V>
 auto create_mirror(const Space& /*space*/, const V& view) {
   using Host = typename V::HostMirror;
-  using Mirror = View<typename Host::data_type, typename Host::array_layout, typename Space::memory_space>;
+  using Mirror =
+      View<typename Host::data_type, typename Host::array_layout, typename detail::native<Space>::memory_space>;
   return detail::ViewAccess::allocate_like<Mirror>(view, view.label() + "_mirror");
 }
 
@@ -99,8 +103,7 @@ auto create_mirror(const V& view) {
 // The view itself if it is already in that memory and can be written; otherwise a new one.
 template <class Space, detail::DenseView V>
 auto create_mirror_view(const Space& space, const V& view) {
-  if constexpr (std::is_same_v<typename Space::memory_space, typename V::memory_space> &&
-                !std::is_const_v<typename V::value_type>) {
+  if constexpr (detail::SameMemory<detail::native<Space>, V> && !std::is_const_v<typename V::value_type>) {
     return view;
   } else {
     return create_mirror(space, view);
@@ -115,7 +118,7 @@ auto create_mirror_view(const V& view) {
 // The view itself if it is already in that memory; otherwise a copy.
 template <class Space, detail::DenseView V>
 auto create_mirror_view_and_copy([[maybe_unused]] const Space& space, const V& view) {
-  if constexpr (std::is_same_v<typename Space::memory_space, typename V::memory_space>) {
+  if constexpr (detail::SameMemory<detail::native<Space>, V>) {
     detail::fence_devices();
     return view;
   } else {

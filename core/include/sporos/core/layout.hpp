@@ -74,8 +74,9 @@ struct ViewProperties {
   using layout = void;
 };
 
-template <class First, class... Rest>
-struct ViewProperties<First, Rest...> : ViewProperties<Rest...> {
+template <class Given, class... Rest>
+struct ViewProperties<Given, Rest...> : ViewProperties<Rest...> {
+  using First = native<Given>;
   static_assert(
       Layout<First> || MemoryTrait<First> || requires { typename First::memory_space; },
       "after its data type, a View takes a layout and a space, such as View<float**, LayoutLeft, Cuda>");

@@ -61,7 +61,7 @@ struct KindOf<Trait> {
 };
 
 template <class Kind, class... Traits>
-inline constexpr int count_of_kind = (0 + ... + (std::same_as<typename KindOf<Traits>::type, Kind> ? 1 : 0));
+inline constexpr int count_of_kind = (0 + ... + (std::same_as<typename KindOf<native<Traits>>::type, Kind> ? 1 : 0));
 
 template <class Kind, class Default, class... Traits>
 struct FindTrait {
@@ -76,7 +76,7 @@ struct FindTrait<Kind, Default, First, Rest...> {
 };
 
 template <class Kind, class Default, class... Traits>
-using trait_or = typename FindTrait<Kind, Default, Traits...>::type;
+using trait_or = typename FindTrait<Kind, Default, native<Traits>...>::type;
 
 // How many of the traits are of the kinds that every policy takes.
 template <class... Traits>

@@ -14,9 +14,13 @@
 namespace sporos {
 namespace detail {
 
-struct ViewStorage final : Counted {
+struct ViewStorage : Counted {
+  // For a derived class that keeps the elements alive in its own way.
+  ViewStorage(AnySpace space, std::string label) : buffer(space, std::move(label)) {}
   // Throws for a negative extent or too little memory. Every item starts as the object at `value`.
   ViewStorage(AnySpace space, std::string_view label, const int64_t* extents, int rank, const void* value, size_t size);
+  virtual long other_owners() const { return 0; }
+
   Buffer buffer;
 };
 
@@ -104,7 +108,11 @@ class View {
     }
     set_strides();
     for (int axis = 0; axis < Rank && data_ != nullptr; ++axis) {
-      if constexpr (std::is_same_v<array_layout, LayoutStride>) strides_[axis] = other.strides_[axis];
+      // A View that came from Kokkos may have gaps between its rows, in any layout.
+      if constexpr (std::is_same_v<array_layout, LayoutStride> ||
+                    std::is_same_v<array_layout, typename Other::array_layout>) {
+        strides_[axis] = other.strides_[axis];
+      }
       detail::require(extent(axis) <= 1 || size() == 0 || stride(axis) == other.stride(axis),
                       "a strided View was assigned to a contiguous one");
     }
@@ -159,7 +167,7 @@ class View {
   SPOROS_INLINE value_type* data() const { return data_; }
   SPOROS_INLINE bool is_allocated() const { return data_ != nullptr; }
   std::string label() const { return storage_ ? storage_->buffer.label() : std::string(); }
-  long use_count() const { return storage_ ? storage_->use_count() : 0; }
+  long use_count() const { return storage_ ? storage_->use_count() + storage_->other_owners() : 0; }
 
   // Whether the two are the same elements in the same shape.
   template <class OtherData, class... Others>
@@ -232,9 +240,15 @@ struct ViewAccess {
   template <class Result, class Source>
   SPOROS_INLINE static Result part_of(const Source& source, int64_t offset, const int64_t* extents,
                                       const int64_t* strides) {
+    return make<Result>(source.data_ + offset, source.storage_, extents, strides);
+  }
+
+  template <class Result>
+  SPOROS_INLINE static Result make(typename Result::value_type* data, const Shared<ViewStorage>& owner,
+                                   const int64_t* extents, const int64_t* strides) {
     Result result;
-    result.data_ = source.data_ + offset;
-    result.storage_ = source.storage_;
+    result.data_ = data;
+    result.storage_ = owner;
     for (int axis = 0; axis < Result::Rank; ++axis) {
       result.extents_[axis] = extents[axis];
       result.strides_[axis] = strides[axis];

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sporos/containers/active_policy.hpp>
+#include <sporos/core/copy.hpp>
 #include <sporos/core/detail/loop_policy.hpp>
 #include <sporos/core/detail/memory.hpp>
 #include <sporos/core/parallel.hpp>
@@ -91,8 +92,5 @@ void for_each_row(std::string_view label, const SparseGrid<Tree, Space>& grid, c
   const Snapshot& snapshot = grid.storage().snapshot();
   for_each_row<BrickOf<Tree>>(label, grid.space(), snapshot.bricks, snapshot.masks, f);
 }
-
-template <class A, class B>
-concept SameMemory = std::same_as<typename A::memory_space, typename B::memory_space>;
 
 }  // namespace sporos::detail

@@ -128,15 +128,6 @@ std::string to_string(const Box<R>& box) {
 // Throws Error unless the field belongs to the grid.
 void require_field_of(const GridStorage* grid, const FieldStorage* field, std::string_view kernel);
 
-template <class Space>
-Space instance_of(AnySpace space) {
-  if constexpr (std::is_constructible_v<Space, decltype(space.stream)>) {
-    return Space(space.stream);
-  } else {
-    return Space();
-  }
-}
-
 // The object behind a handle. Throws Error for a handle that was default-constructed.
 template <class Storage>
 Storage& storage_of(const Shared<Storage>& handle) {

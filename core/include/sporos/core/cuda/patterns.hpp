@@ -19,7 +19,7 @@ void queue(const Launch& launch, int64_t blocks, int threads, size_t shared_byte
   config.gridDim = dim3(static_cast<unsigned>(blocks));
   config.blockDim = dim3(static_cast<unsigned>(threads));
   config.dynamicSmemBytes = shared_bytes;
-  config.stream = launch.space().stream;
+  config.stream = stream_of(launch.space());
   check_launch(launch, cudaLaunchKernelEx(&config, kernel_for<Tuning, Body>(), body));
 }
 

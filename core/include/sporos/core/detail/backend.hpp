@@ -31,7 +31,7 @@ void with_space(AnySpace space, const F& f) {
   if (space.kind == SpaceKind::cuda) return f(Cuda(space.stream));
 #endif
   if (space.kind == SpaceKind::serial) return f(Serial());
-  f(DefaultHostExecutionSpace());
+  f(instance_of<DefaultHostExecutionSpace>(space));
 }
 
 }  // namespace sporos::detail

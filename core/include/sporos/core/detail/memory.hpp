@@ -40,6 +40,7 @@ class Buffer {
   std::string label_;
   void* data_ = nullptr;
   size_t bytes_ = 0;
+  bool tool_knows_ = false;
 };
 
 // Zeroed memory that grows without moving, so pointers into it stay valid, even in a running kernel.
@@ -67,6 +68,7 @@ class Arena {
   std::string label_;
   AddressRange range_;
   size_t committed_ = 0;
+  bool tool_knows_ = false;
 };
 
 // a * b, or the largest size_t if that overflows: no allocation of that size succeeds.

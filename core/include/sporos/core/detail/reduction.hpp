@@ -104,7 +104,11 @@ ResultSlot<typename R::value_type> slot_of(const R& reducer) {
   if constexpr (requires { reducer.slot(); }) {
     return reducer.slot();
   } else if constexpr (requires { reducer.view().data(); }) {
-    return ReducerBase<typename R::value_type>(reducer.view()).slot();
+    using Memory = native<typename std::remove_cvref_t<decltype(reducer.view())>::memory_space>;
+    bool on_host = std::is_same_v<Memory, HostSpace>;
+    // A reducer of Kokkos wraps a host variable in a View of the space that it was given.
+    if constexpr (requires { reducer.references_scalar(); }) on_host = on_host || reducer.references_scalar();
+    return {reducer.view().data(), on_host};
   } else {
     static_assert(
         requires { reducer.reference(); }, "a reducer needs reference() or view() to say where its result goes");

@@ -30,6 +30,9 @@ class BorrowHandles {
   BorrowHandles(const BorrowHandles&) = delete;
   BorrowHandles& operator=(const BorrowHandles&) = delete;
   ~BorrowHandles();
+
+ private:
+  bool application_was_borrowing_;
 };
 
 template <class T>

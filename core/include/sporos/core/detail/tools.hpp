@@ -1,11 +1,28 @@
-// Events for the Kokkos Tools library that KOKKOS_TOOLS_LIBS names.
+// Events for the Kokkos Tools library that KOKKOS_TOOLS_LIBS names, or for the application's.
 #pragma once
 
 #include <sporos/core/detail/launch.hpp>
 
+#include <string>
 #include <string_view>
 
 namespace sporos::detail::tools {
+
+// Whoever hears the events. They come one at a time.
+class Listener {
+ public:
+  virtual bool is_listening() const = 0;
+  // Returns the kernel's id.
+  virtual uint64_t begin_kernel(Pattern pattern, const std::string& label, uint32_t device) const = 0;
+  virtual void end_kernel(Pattern pattern, uint64_t id) const = 0;
+  virtual void allocated(const char* space, const std::string& label, const void* data, uint64_t bytes) const = 0;
+  virtual void deallocated(const char* space, const std::string& label, const void* data, uint64_t bytes) const = 0;
+  virtual void push_region(const std::string& label) const = 0;
+  virtual void pop_region() const = 0;
+
+ protected:
+  ~Listener() = default;
+};
 
 // False once it is known that there is no tool. Every event tests this first, and nothing else.
 extern bool wanted;
@@ -17,8 +34,9 @@ void load_tool();
 
 uint64_t begin_kernel(Pattern pattern, std::string_view label, AnySpace space);
 void end_kernel(Pattern pattern, uint64_t id, AnySpace space) noexcept;
-void allocated(AnySpace space, std::string_view label, const void* data, size_t bytes);
-void deallocated(AnySpace space, std::string_view label, const void* data, size_t bytes) noexcept;
+// Returns whether a tool heard it. One that did not must not hear of the deallocation either.
+bool allocated(AnySpace space, const std::string& label, const void* data, size_t bytes);
+void deallocated(AnySpace space, const std::string& label, const void* data, size_t bytes) noexcept;
 void push_region(std::string_view label);
 void pop_region() noexcept;
 
