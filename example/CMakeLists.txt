@@ -1,5 +1,8 @@
 add_subdirectory(laplace)
 add_subdirectory(mpm3d)
+if(TARGET Sporos::kokkos_kernels)
+  add_subdirectory(kokkos_poisson)
+endif()
 
 # Each of these checks its own result, so it is also a test.
 foreach(name game_of_life layouts level_set poisson)

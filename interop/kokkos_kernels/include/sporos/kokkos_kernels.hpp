@@ -3,5 +3,5 @@
 #pragma once
 
 #include <sporos/kokkos.hpp>
-
-#include <KokkosSparse_CrsMatrix.hpp>
+#include <sporos/kokkos_kernels/assemble.hpp>
+#include <sporos/kokkos_kernels/vectors.hpp>

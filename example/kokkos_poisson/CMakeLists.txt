@@ -1,0 +1,8 @@
+# It runs on Kokkos's default space, and a Kokkos for Cuda chooses the compiler itself.
+add_executable(kokkos_poisson main.cpp solver.cpp)
+target_link_libraries(kokkos_poisson PRIVATE Sporos::kokkos_kernels)
+
+if(Sporos_ENABLE_TESTS)
+  add_test(NAME kokkos_poisson COMMAND kokkos_poisson)
+  set_tests_properties(kokkos_poisson PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive)
+endif()

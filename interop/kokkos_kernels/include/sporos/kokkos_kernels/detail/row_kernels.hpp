@@ -1,0 +1,127 @@
+// The kernels that turn a stencil into compressed rows. They see the rows' numbers as a view whose background is -1,
+// so a Stencil of that view gives a cell's columns.
+#pragma once
+
+#include <sporos/algorithms/numbering.hpp>
+#include <sporos/containers/shapes.hpp>
+#include <sporos/containers/stencil.hpp>
+
+namespace sporos::detail {
+
+// The offsets of a shape, last axis fastest.
+template <class Shape, int R>
+struct Taps {
+  SPOROS_INLINE static constexpr Coord<R> in_window(int n) {
+    constexpr int width = Shape::hi - Shape::lo + 1;
+    Coord<R> offset;
+    for (int axis = R - 1; axis >= 0; --axis, n /= width) offset[axis] = Shape::lo + n % width;
+    return offset;
+  }
+
+  static constexpr int count = [] {
+    int volume = 1;
+    for (int axis = 0; axis < R; ++axis) volume *= Shape::hi - Shape::lo + 1;
+    int taps = 0;
+    for (int n = 0; n < volume; ++n) taps += Shape::has_direction(in_window(n)) ? 1 : 0;
+    return taps;
+  }();
+
+  SPOROS_INLINE static constexpr Coord<R> offset(int tap) {
+    for (int n = 0;; ++n) {
+      if (Shape::has_direction(in_window(n)) && tap-- == 0) return in_window(n);
+    }
+  }
+
+  // Each offset is a constant, so that a test of it in f folds away.
+  template <class F>
+  SPOROS_INLINE static void for_each(const F& f) {
+    static_for<count>([&](auto tap) SPOROS_ALWAYS_INLINE {
+      constexpr Coord<R> constant = offset(decltype(tap)::value);
+      f(constant);
+    });
+  }
+};
+
+template <class Rows>
+struct WriteRows {
+  Rows rows;
+  Numbering<typename Rows::grid_type> numbering;
+
+  SPOROS_INLINE void operator()(const typename Rows::grid_type::Cell& cell) const {
+    rows(cell) = static_cast<typename Rows::value_type>(numbering.row(cell));
+  }
+};
+
+template <class Rows, class Shape, class Offset>
+struct CountEntries {
+  using Grid = typename Rows::grid_type;
+
+  Offset* lengths;
+
+  SPOROS_INLINE void operator()(const typename Grid::Cell& /*cell*/, const Stencil<Rows, Shape>& columns,
+                                int64_t& entries) const {
+    int length = 0;
+    Taps<Shape, Grid::rank>::for_each([&](const typename Grid::Coord& offset)
+                                          SPOROS_ALWAYS_INLINE { length += columns(offset) >= 0 ? 1 : 0; });
+    lengths[columns(typename Grid::Coord())] = static_cast<Offset>(length);
+    entries += length;
+  }
+};
+
+// In place, from the rows' lengths to where each begins.
+template <class Offset>
+struct FindRowStarts {
+  Offset* row_map;
+  int64_t rows;
+
+  SPOROS_INLINE void operator()(int64_t row, int64_t& start, bool is_final) const {
+    const int64_t length = row < rows ? static_cast<int64_t>(row_map[row]) : 0;
+    if (is_final) row_map[row] = static_cast<Offset>(start);
+    start += length;
+  }
+};
+
+template <class Rows, class Shape, class Offset, class Scalar, class Weight>
+struct FillRows {
+  using Grid = typename Rows::grid_type;
+  using Space = typename Grid::execution_space;
+  using Point = typename Grid::Coord;
+  using Ordinal = typename Rows::value_type;
+
+  const Offset* row_map;
+  Ordinal* all_columns;
+  Scalar* all_values;
+  Weight weight;
+
+  template <class... Stencils>
+  SPOROS_INLINE void operator()(const typename Grid::Cell& cell, const Stencil<Rows, Shape>& neighbours,
+                                const Stencils&... stencils) const {
+    const Offset start = row_map[neighbours(Point())];
+    Ordinal* columns = all_columns + start;
+    Scalar* values = all_values + start;
+    int length = 0;
+    Ordinal largest = -1;
+    Taps<Shape, Grid::rank>::for_each([&](const Point& offset) SPOROS_ALWAYS_INLINE {
+      const Ordinal column = neighbours(offset);
+      if (column < 0) return;
+      // An insertion sort: within a brick whose last axis is fastest, the taps come in order already.
+      int place = length++;
+      if (column > largest) {
+        largest = column;
+      } else {
+        for (; place > 0 && columns[place - 1] > column; --place) {
+          columns[place] = columns[place - 1];
+          values[place] = values[place - 1];
+        }
+      }
+      columns[place] = column;
+      if constexpr (std::is_invocable_v<const Weight&, Point>) {
+        values[place] = static_cast<Scalar>(call<Space>(weight, offset));
+      } else {
+        values[place] = static_cast<Scalar>(call<Space>(weight, cell, offset, stencils...));
+      }
+    });
+  }
+};
+
+}  // namespace sporos::detail
