@@ -24,6 +24,11 @@ struct DenseWindow {
   SPOROS_FUNCTION Total operator()(int i, int j, int k) const {
     return {nodes(centre[0] + i, centre[1] + j, centre[2] + k)};
   }
+  SPOROS_FUNCTION Pair pair(const Node& o) const { return sp::detail::load_pair<1>(&(*this)(o[0], o[1], o[2]).sum); }
+  SPOROS_FUNCTION void add_pair(const Node& o, const Pair& values) const {
+    (*this)(o[0], o[1], o[2]) += low_half(values);
+    (*this)(o[0], o[1], o[2] + 1) += high_half(values);
+  }
 };
 
 template <class Space>

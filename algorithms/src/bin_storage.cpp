@@ -9,34 +9,29 @@
 namespace sporos::detail {
 namespace {
 
-// Where each brick's particles are among the sorted ones.
+// Where each brick's particles start among the sorted ones.
 struct FindItems {
   const uint32_t* keys;
   int64_t particles;
-  BinRange* ranges;
+  int64_t* first_items;
 
   SPOROS_FUNCTION void operator()(int64_t brick) const {
-    const int64_t first = count_below(brick, 0);
-    ranges[brick] = {first, count_below(brick + 1, first) - first};
-  }
-
-  SPOROS_FUNCTION int64_t count_below(int64_t brick, int64_t low) const {
-    for (int64_t left = particles - low; left > 0; left /= 2) {
-      if (keys[low + (left - 1) / 2] < brick) low += (left + 1) / 2;
-    }
-    return low;
+    int64_t low = 0;
+    for (int64_t left = particles; left > 0; left /= 2) low += keys[low + (left - 1) / 2] < brick ? (left + 1) / 2 : 0;
+    first_items[brick] = low;
   }
 };
 
 struct WriteBins {
   const ListEntry* bricks;
-  const BinRange* items_of_brick;
+  const int64_t* first_items;
   BinRange* bins_of_brick;
   Bin* bins;
   int bin_size;
 
   SPOROS_FUNCTION void operator()(int64_t n, int64_t& position, bool is_final) const {
-    const BinRange items = items_of_brick[bricks[n].node];
+    const int64_t* own = first_items + bricks[n].node;
+    const BinRange items{own[0], own[1] - own[0]};
     const int64_t count = ceil_div(items.count, bin_size);
     if (is_final) {
       bins_of_brick[bricks[n].node] = {position, count};
@@ -59,7 +54,7 @@ struct Renumber {
     for (int k = 0; is_final && k < bins[n].size; ++k) {
       uint64_t& item = items[bins[n].first_item + k];
       old_indices[position + k] = static_cast<uint64_t>(BinItem::particle(item));
-      item = BinItem::make(position + k, static_cast<uint32_t>(BinItem::cell(item)));
+      item = BinItem::make(position + k, BinItem::cell(item));
     }
     position += bins[n].size;
   }
@@ -145,14 +140,14 @@ const BinTable& BinStorage::make_bins(int bin_size) {
   const int64_t bound = grid_->brick_bound();
   runtime(space).sort(space, sorted_, particles_, static_cast<int>(std::bit_width(static_cast<uint64_t>(bound - 1))));
 
-  auto* items_of_brick = workspace<BinRange>(bound);
+  auto* first_items = workspace<int64_t>(bound + 1);
   auto* bins_of_brick = bins_of_brick_.room_for<BinRange>(bound);
   auto* bins = bins_.room_for<Bin>(min(bricks.count, particles_) + particles_ / bin_size);
   table_ = {sorted_.values, bins, 0, bins_of_brick, bound};
   runtime(space).set_bytes(space, bins_of_brick, 0, static_cast<size_t>(bound) * sizeof(BinRange));
-  launch(parallel_for, "sporos::bins::find", space, bound, FindItems{sorted_.keys, particles_, items_of_brick});
+  launch(parallel_for, "sporos::bins::find", space, bound + 1, FindItems{sorted_.keys, particles_, first_items});
   launch(parallel_scan, "sporos::bins::write", space, bricks.count,
-         WriteBins{bricks.entries, items_of_brick, bins_of_brick, bins, bin_size}, table_.bin_count);
+         WriteBins{bricks.entries, first_items, bins_of_brick, bins, bin_size}, table_.bin_count);
   return table_;
 }
 

@@ -23,7 +23,7 @@ template <class Space>
 struct Particles {
   sp::View<Vector*, Space> x;  // Position
   sp::View<Vector*, Space> v;  // Velocity
-  sp::View<Matrix*, Space> C;  // Velocity gradient
+  sp::View<Matrix*, Space> C;  // Velocity gradient, per cell
   sp::View<float*, Space> J;   // Volume ratio
 
   // At rest at these positions.

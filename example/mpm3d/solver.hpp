@@ -27,6 +27,8 @@ struct Solver {
 template <class Space>
 void step(Solver<Space>& solver) {
   using S = Solver<Space>;
+  using Tile = sp::Tile<typename S::Field, typename S::Footprint>;
+  using Stencil = sp::Stencil<typename S::Field, typename S::Footprint>;
   const Physics physics = solver.physics;
   const Particles<Space> particles = solver.particles;
   const typename S::Field nodes = solver.nodes;
@@ -37,18 +39,16 @@ void step(Solver<Space>& solver) {
     solver.bins.reorder(particles.x, particles.v, particles.C, particles.J);
 
   sp::scatter(
-      "particles to grid", solver.bins, nodes,
-      SPOROS_LAMBDA(int p, sp::Tile<typename S::Field, typename S::Footprint> node) {
-        physics.particle_to_grid(particles, p, node);
-      });
+      "particles to grid", solver.bins, nodes, SPOROS_LAMBDA(int p, Tile) { return physics.deposit(particles, p); },
+      SPOROS_LAMBDA(int, Tile tile, const Deposit& deposit) { Physics::spread(deposit, tile); });
   sp::parallel_for(
       "update nodes", sp::ActivePolicy(solver.grid),
       SPOROS_LAMBDA(typename S::Grid::Cell c) { nodes(c) = physics.node_velocity(c.coord(), nodes(c)); });
   sp::gather(
       "grid to particles", solver.bins, nodes,
-      SPOROS_LAMBDA(int p, sp::Stencil<typename S::Field, typename S::Footprint> u) {
-        physics.grid_to_particle(particles, p, u);
-      });
+      SPOROS_LAMBDA(int p, Stencil) { return Spline::at(physics.from_nearest_node(particles.x(p))); },
+      SPOROS_LAMBDA(int, Stencil u, const Spline& spline) { return Physics::sample(spline, u); },
+      SPOROS_LAMBDA(int p, Stencil, const Sample& sample) { physics.move(particles, p, sample); });
 }
 
 }  // namespace mpm3d

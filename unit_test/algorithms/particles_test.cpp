@@ -111,6 +111,52 @@ TEST_F(Footprints, LopsidedInOneDimension) {
                                                  false);
 }
 
+// Scatters in two stages and gathers in three, with the cells (1, 0) and (1, 1) of each footprint as a pair.
+template <class Value, class Grid>
+void expect_stages_and_pairs_match(const Grid& grid) {
+  using Space = typename Grid::execution_space;
+  using Field = sp::SparseView<Value, Grid>;
+  using Tile = sp::Tile<Field, sp::Cube<1>>;
+  using Stencil = sp::Stencil<Field, sp::Cube<1>>;
+  using Pair = decltype(concatenate(Value{}, Value{}));
+  std::mt19937 random(4);
+  auto cells = random_cells<2>(random, {{0, 0}, {4, 4}}, 100);
+  for (const auto& c : random_cells<2>(random, {{-9, -9}, {9, 9}}, 201)) cells.push_back(c);
+  const auto share_of = SPOROS_LAMBDA(int p, int half) {
+    Value value{};
+    for (int i = 0; i < Value::size(); ++i) value[i] = share<float>(p, 4 * half + i);
+    return value;
+  };
+  std::map<sp::Coord<2>, Value> sums;
+  for (int p = 0; p < std::ssize(cells); ++p) {
+    for (int half = 0; half < 2; ++half) sums[cells[p] + sp::Coord(1, half)] += share_of(p, half);
+  }
+  std::vector<Value> expected;
+  for (const auto& c : cells) expected.push_back(sums[c + sp::Coord(1, 0)] + 100 * sums[c + sp::Coord(1, 1)]);
+
+  const auto home = to_view<Space>(cells);
+  const Field field("field", grid);
+  const sp::View<Value*, Space> gathered("gathered", cells.size());
+  const sp::Bins<Grid> bins("bins", grid);
+  bins.assign(std::ssize(cells), SPOROS_LAMBDA(int p) { return home(p); });
+  sp::scatter(
+      "scatter", bins, field, SPOROS_LAMBDA(int p, Tile) { return share_of(p, 1); },
+      SPOROS_LAMBDA(int p, Tile tile, const Value& high) { tile.add_pair({1, 0}, concatenate(share_of(p, 0), high)); });
+  sp::gather(
+      "gather", bins, field, SPOROS_LAMBDA(int p, Stencil u) { return u.coord() - home(p) + sp::Coord(1, 0); },
+      SPOROS_LAMBDA(int, Stencil u, sp::Coord<2> offset) { return u.pair(offset); },
+      SPOROS_LAMBDA(int p, Stencil, const Pair& pair) { gathered(p) += low_half(pair) + 100 * high_half(pair); });
+  EXPECT_TRUE(to_vector(gathered) == expected);
+}
+
+TEST_F(Footprints, TakeStagesAndPairsInAnyLayout) {
+  const GridOf<MainSpace, P<>, B<4, 4>> by_rows("grid", {-10, -10}, {10, 10});
+  const GridOf<MainSpace, sp::Hash<>, sp::ColumnMajor<B<8, 3>>> by_columns("grid");
+  expect_stages_and_pairs_match<sp::Vec<float, 4>>(by_rows);
+  expect_stages_and_pairs_match<sp::Vec<float, 4>>(by_columns);
+  expect_stages_and_pairs_match<sp::Vec<float, 3>>(by_rows);
+}
+
 SPACE_TEST(Particles, MisuseThrows) {
   using Grid = GridOf<Space, P<>, B<4, 4>>;
   using Field = sp::SparseView<sp::Vec<float, 2>, Grid>;

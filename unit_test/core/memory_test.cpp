@@ -64,10 +64,11 @@ TEST(HostArena, LeavesAddressesToTheApplicationUnderALimit) {
 }
 
 template <class Space>
-bool sorts(size_t count, int key_bits) {
+bool sorts(size_t count, int key_bits, size_t run) {
   std::mt19937_64 random(count);
   std::vector<uint32_t> keys(count);
   for (uint32_t& key : keys) key = static_cast<uint32_t>(random() & sp::detail::low_bits(key_bits));
+  for (size_t i = 0; i < count; ++i) keys[i] = keys[i - i % run];
   std::vector<uint64_t> order(count);
   std::iota(order.begin(), order.end(), 0);
 
@@ -84,8 +85,11 @@ bool sorts(size_t count, int key_bits) {
 
 SPACE_TEST(Sort, IsStable) {
   for (const size_t count : {0, 1, 2, 1000, 20'001}) {
-    for (const int key_bits : {0, 1, 9, 13, 32})
-      EXPECT_TRUE(sorts<Space>(count, key_bits)) << count << " keys of " << key_bits << " bits";
+    for (const int key_bits : {0, 1, 9, 13, 32}) {
+      for (const size_t run : {1, 37})
+        EXPECT_TRUE(sorts<Space>(count, key_bits, run))
+            << count << " keys of " << key_bits << " bits, in runs of " << run;
+    }
   }
 }
 

@@ -26,16 +26,20 @@ class Bins {
     using Index = detail::IndexFor<CellOf, 0, int64_t>;
     static_assert(std::is_invocable_r_v<typename Grid::Coord, const CellOf&, Index>,
                   "write Bins::assign's function as (int particle), returning the particle's cell as a Coord");
+    detail::check_range<int64_t, Index>(label(), 0, count);
     const Grid grid = this->grid();
     const detail::SortArrays arrays = storage().start(count);
-    parallel_activate(
-        label() + "::find_blocks", grid, count,
-        detail::FindBricks<Grid, Footprint, Index, CellOf>{detail::Activator<Tree>(grid.storage()), cell_of, arrays});
+    using FindBricks = detail::FindBricks<Grid, Footprint, Index, CellOf>;
+    parallel_activate(label() + "::find_blocks", grid, detail::ceil_div(count, FindBricks::batch),
+                      FindBricks{detail::Activator<Tree>(grid.storage()), cell_of, arrays, count});
     const detail::BinTable& table = storage().make_bins(detail::Backend<Space>::unit_items);
+    auto* occupied = storage().template workspace<uint64_t>(table.bin_count * detail::MaskOf<Tree>::count);
+    parallel_for(label() + "::mark_cells",
+                 detail::LoopPolicy<Space, detail::OccupiedLoop<Tree, Footprint>>{grid.space(), {{}, table}},
+                 detail::StoreWord<Tree>{occupied});
     parallel_activate(
-        label() + "::activate_footprints", grid,
-        detail::LoopPolicy<Space, detail::FootprintLoop<Tree, Footprint>>{grid.space(), {{}, table, table.bin_count}},
-        detail::ActivateWord<Tree>{detail::Activator<Tree>(grid.storage())});
+        label() + "::activate_footprints", grid, table.bin_count,
+        detail::ActivateFootprints<Tree, Footprint>{detail::Activator<Tree>(grid.storage()), table.bins, occupied});
     storage().finish();
   }
 

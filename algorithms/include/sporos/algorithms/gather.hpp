@@ -7,8 +7,19 @@
 namespace sporos {
 namespace detail {
 
+template <class View, class Shape>
+struct MakeStencil {
+  const typename Stencil<View, Shape>::Tile& tile;
+  const Topology<typename View::grid_type::tree_type>& tree;
+  typename View::grid_type::Coord origin;
+
+  SPOROS_INLINE Stencil<View, Shape> operator()(int index) const {
+    return Stencil<View, Shape>::around(tile, tree, origin, index);
+  }
+};
+
 template <class View, class Shape, class Index>
-struct GatherLoop : ParticleLoop<View, Index, Stencil<View, Shape>> {
+struct GatherLoop : ParticleLoop<View, Index, MakeStencil<View, Shape>> {
   using Tree = typename View::grid_type::tree_type;
   using Staged = typename Stencil<View, Shape>::Tile;
   static constexpr size_t scratch_bytes = sizeof(Staged);
@@ -23,32 +34,34 @@ struct GatherLoop : ParticleLoop<View, Index, Stencil<View, Shape>> {
     const auto origin = to_rank<Tree::rank>(bin.origin);
     tile.load(group, tree, data, origin);
     group.barrier();
-    this->for_each_particle(group, bin, visit, [&](const auto& place) SPOROS_ALWAYS_INLINE {
-      return Stencil<View, Shape>(tile, tree, origin, place);
-    });
+    this->for_each_batch(group, bin, visit, {tile, tree, origin});
   }
 };
 
 }  // namespace detail
 
 // Calls f(particle, Stencil<View, Footprint>) for each particle. The stencil is centred on the particle's cell.
-template <class Grid, class Footprint, class... Traits, class T, class Functor>
+// Later stages are as in scatter.
+template <class Grid, class Footprint, class... Traits, class T, class Functor, class... Later>
 void gather(std::string_view label, const BinPolicy<Bins<Grid, Footprint>, Traits...>& policy,
-            const SparseView<T, Grid>& view, const Functor& f) {
-  using Loop = detail::GatherLoop<SparseView<T, Grid>, Footprint,
-                                  detail::ParticleIndex<Functor, BinPolicy<Bins<Grid, Footprint>, Traits...>>>;
-  static_assert(detail::accepts<Functor, typename Loop::Arguments>,
-                "write a const gather functor as (int particle, Stencil<View, Footprint> u)");
-  const Loop loop{{{}, detail::checked_table<Functor>(label, policy, view)},
+            const SparseView<T, Grid>& view, const Functor& f, const Later&... later) {
+  using Index = detail::ParticleIndex<Functor, BinPolicy<Bins<Grid, Footprint>, Traits...>>;
+  using Loop = detail::GatherLoop<SparseView<T, Grid>, Footprint, Index>;
+  static_assert(detail::stages_fit<detail::Types<Index, Stencil<SparseView<T, Grid>, Footprint>>, detail::Types<>,
+                                   Functor, Later...>,
+                "write a const gather functor as (int particle, Stencil<View, Footprint> u); a later stage also takes "
+                "the trivially copyable result of the one before");
+  const Loop loop{{{}, detail::checked_table<Functor, Later...>(label, policy, view)},
                   detail::Topology<typename Grid::tree_type>(view.storage().grid()->arrays()),
                   view.data()};
-  parallel_for(label, detail::with_loop(policy, loop), f);
+  parallel_for(label, detail::with_loop(policy, loop),
+               detail::RunStages<typename Grid::execution_space, Functor, Later...>{{{f}, {later}...}});
 }
 
-template <class Grid, class Footprint, class T, class Functor>
+template <class Grid, class Footprint, class T, class Functor, class... Later>
 void gather(std::string_view label, const Bins<Grid, Footprint>& bins, const SparseView<T, Grid>& view,
-            const Functor& f) {
-  gather(label, BinPolicy(bins), view, f);
+            const Functor& f, const Later&... later) {
+  gather(label, BinPolicy(bins), view, f, later...);
 }
 
 }  // namespace sporos

@@ -59,20 +59,23 @@ SPOROS_INLINE void for_each_reached(const F& f) {
   }
 }
 
+// Activates the cells of the domain that are at an offset of the shape from these cells of a brick.
+template <class Shape, class Tree>
+SPOROS_INLINE void activate_around(const Activator<Tree>& tree, const Coord<Tree::rank>& origin,
+                                   const MaskOf<Tree>& cells) {
+  using Brick = BrickOf<Tree>;
+  for_each_reached<Brick, Shape>([&](const Coord<Tree::rank>& steps) SPOROS_ALWAYS_INLINE {
+    activate_mask(tree, origin + steps * Brick::extents(),
+                  Spreading<Brick, Shape::lo, Shape::hi, is_star<Shape>>::into(cells, steps));
+  });
+}
+
 template <class Tree, class Shape>
 struct Dilate {
-  using Brick = BrickOf<Tree>;
-
   ListedBricks<Tree> bricks;
   Activator<Tree> tree;
 
-  SPOROS_INLINE void operator()(int64_t n) const {
-    const MaskOf<Tree> cells = bricks.mask(n);
-    for_each_reached<Brick, Shape>([&](const Coord<Tree::rank>& steps) SPOROS_ALWAYS_INLINE {
-      activate_mask(tree, bricks.origin(n) + steps * Brick::extents(),
-                    Spreading<Brick, Shape::lo, Shape::hi, is_star<Shape>>::into(cells, steps));
-    });
-  }
+  SPOROS_INLINE void operator()(int64_t n) const { activate_around<Shape>(tree, bricks.origin(n), bricks.mask(n)); }
 };
 
 // A cell goes if an inactive one reaches it by the mirror image of the shape.

@@ -5,6 +5,7 @@
 #pragma once
 
 #include <sporos/algorithms/detail/particle_loop.hpp>
+#include <sporos/core/vec.hpp>
 
 namespace sporos {
 
@@ -29,13 +30,12 @@ class Tile {
     int* lock_;
   };
 
-  // `place` is counted from `origin`, the first cell of the tile's brick.
-  SPOROS_INLINE Tile(T* sums, int* lock, const Point& origin, const Point& place)
-      : centre_(sums + Geometry::tile_index(place)), lock_(lock), coord_(origin + place) {}
+  // Around sums[index]. `origin` is the first cell of the tile's brick.
+  SPOROS_INLINE Tile(T* sums, int* lock, const Point& origin, int index)
+      : centre_(sums + index), lock_(lock), coord_(origin + Geometry::Tile::point(index) + Point::all(Shape::lo)) {}
 
   SPOROS_INLINE Total operator()(const Point& offset) const {
-    if constexpr (detail::debug_checks)
-      detail::require(detail::in_shape<Shape>(offset), "a Tile's offset is outside the footprint");
+    check(offset);
     return {centre_[Geometry::Tile::index(offset)], lock_};
   }
   template <class... I>
@@ -44,10 +44,32 @@ class Tile {
     return (*this)(Point(offset...));
   }
 
+  // For a view of Vec: adds the low half at the offset, and the high half to the next cell along the last axis.
+  template <class U, int N>
+    requires std::same_as<T, Vec<U, N / 2>>
+  SPOROS_INLINE void add_pair(const Point& offset, const Vec<U, N>& pair) const {
+    constexpr Point next = detail::last_axis<Point::rank>();
+    if constexpr (HostExecutionSpace<typename View::execution_space>) {
+      check(offset);
+      check(offset + next);
+      constexpr int distance = Geometry::Tile::index(next);
+      T* first = centre_ + Geometry::Tile::index(offset);
+      detail::store_pair<distance>(first, detail::load_pair<distance>(first) + pair);
+    } else {
+      (*this)(offset) += low_half(pair);
+      (*this)(offset + next) += high_half(pair);
+    }
+  }
+
   // The particle's cell.
   SPOROS_INLINE Point coord() const { return coord_; }
 
  private:
+  SPOROS_INLINE static void check(const Point& offset) {
+    if constexpr (detail::debug_checks)
+      detail::require(detail::in_shape<Shape>(offset), "a Tile's offset is outside the footprint");
+  }
+
   T* centre_;
   int* lock_;
   Point coord_;
@@ -55,8 +77,17 @@ class Tile {
 
 namespace detail {
 
+template <class View, class Shape>
+struct MakeTile {
+  typename View::value_type* sums;
+  int* lock;
+  typename View::grid_type::Coord origin;
+
+  SPOROS_INLINE Tile<View, Shape> operator()(int index) const { return {sums, lock, origin, index}; }
+};
+
 template <class View, class Shape, class Index>
-struct ScatterLoop : ParticleLoop<View, Index, Tile<View, Shape>> {
+struct ScatterLoop : ParticleLoop<View, Index, MakeTile<View, Shape>> {
   using T = typename View::value_type;
   using Tree = typename View::grid_type::tree_type;
   static constexpr int tile_cells = Halo<BrickOf<Tree>, Shape>::Tile::volume();
@@ -72,13 +103,10 @@ struct ScatterLoop : ParticleLoop<View, Index, Tile<View, Shape>> {
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
     auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
     const Bin bin = this->table.bins[n];
-    const auto origin = to_rank<Tree::rank>(bin.origin);
     group.for_each(tile_cells, [&](int i) { scratch.sums[i] = reduction_identity<T>::sum(); });
     group.for_each(1, [&](int /*i*/) { scratch.lock = 0; });
     group.barrier();
-    this->for_each_particle(group, bin, visit, [&](const auto& place) SPOROS_ALWAYS_INLINE {
-      return Tile<View, Shape>(scratch.sums, &scratch.lock, origin, place);
-    });
+    this->for_each_batch(group, bin, visit, {scratch.sums, &scratch.lock, to_rank<Tree::rank>(bin.origin)});
     group.barrier();
     group.for_each(tile_cells, [&](int i) { tiles[n * tile_cells + i] = scratch.sums[i]; });
   }
@@ -155,17 +183,21 @@ struct AddAt {
 }  // namespace detail
 
 // Calls f(particle, Tile<View, Footprint>) for each particle, and adds all that it adds to the view. T needs +=.
-template <class Grid, class Footprint, class... Traits, class T, class Functor>
+// Each later stage is called in the same way, and also gets what the one before it returned for that particle.
+template <class Grid, class Footprint, class... Traits, class T, class Functor, class... Later>
 void scatter(std::string_view label, const BinPolicy<Bins<Grid, Footprint>, Traits...>& policy,
-             const SparseView<T, Grid>& view, const Functor& f) {
+             const SparseView<T, Grid>& view, const Functor& f, const Later&... later) {
   using Tree = typename Grid::tree_type;
-  using Loop = detail::ScatterLoop<SparseView<T, Grid>, Footprint,
-                                   detail::ParticleIndex<Functor, BinPolicy<Bins<Grid, Footprint>, Traits...>>>;
-  static_assert(detail::accepts<Functor, typename Loop::Arguments>,
-                "write a const scatter functor as (int particle, Tile<View, Footprint> tile)");
-  const detail::BinTable& table = detail::checked_table<Functor>(label, policy, view);
+  using Index = detail::ParticleIndex<Functor, BinPolicy<Bins<Grid, Footprint>, Traits...>>;
+  using Loop = detail::ScatterLoop<SparseView<T, Grid>, Footprint, Index>;
+  static_assert(detail::stages_fit<detail::Types<Index, Tile<SparseView<T, Grid>, Footprint>>, detail::Types<>, Functor,
+                                   Later...>,
+                "write a const scatter functor as (int particle, Tile<View, Footprint> tile); a later stage also takes "
+                "the trivially copyable result of the one before");
+  const detail::BinTable& table = detail::checked_table<Functor, Later...>(label, policy, view);
   T* tiles = policy.bins.storage().template workspace<T>(table.bin_count * Loop::tile_cells);
-  parallel_for(label, detail::with_loop(policy, Loop{{{}, table}, tiles}), f);
+  parallel_for(label, detail::with_loop(policy, Loop{{{}, table}, tiles}),
+               detail::RunStages<typename Grid::execution_space, Functor, Later...>{{{f}, {later}...}});
 
   detail::GridStorage& grid = *view.storage().grid().get();
   const detail::Snapshot& active = grid.snapshot();
@@ -181,10 +213,10 @@ void scatter(std::string_view label, const BinPolicy<Bins<Grid, Footprint>, Trai
   parallel_for("sporos::scatter::merge", merge, detail::AddAt<T>{view.data()});
 }
 
-template <class Grid, class Footprint, class T, class Functor>
+template <class Grid, class Footprint, class T, class Functor, class... Later>
 void scatter(std::string_view label, const Bins<Grid, Footprint>& bins, const SparseView<T, Grid>& view,
-             const Functor& f) {
-  scatter(label, BinPolicy(bins), view, f);
+             const Functor& f, const Later&... later) {
+  scatter(label, BinPolicy(bins), view, f, later...);
 }
 
 }  // namespace sporos

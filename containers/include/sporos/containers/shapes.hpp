@@ -37,6 +37,12 @@ struct Star : Window<-Radius, Radius> {
 
 namespace detail {
 
+// The offset of one cell along it.
+template <int R>
+SPOROS_INLINE constexpr Coord<R> last_axis() {
+  return Coord<R>::from([](int axis) { return axis == R - 1 ? 1 : 0; });
+}
+
 template <class Shape, int R>
 SPOROS_INLINE constexpr bool in_shape(const Coord<R>& offset) {
   return Box<R>{Coord<R>::all(Shape::lo), Coord<R>::all(Shape::hi + 1)}.contains(offset) &&

@@ -3,6 +3,7 @@
 
 #include <sporos/containers/detail/halo.hpp>
 #include <sporos/containers/sparse_view.hpp>
+#include <sporos/core/vec.hpp>
 
 namespace sporos {
 
@@ -50,6 +51,21 @@ class Stencil {
     requires detail::CoordParts<Tree::rank, I...>
   SPOROS_INLINE bool active(I... offset) const {
     return active(Point(offset...));
+  }
+
+  // For a view of Vec: the value at the offset, concatenated with the next one along the last axis.
+  SPOROS_INLINE auto pair(const Point& offset) const {
+    constexpr Point next = detail::last_axis<Tree::rank>();
+    check(offset + next);
+    return detail::load_pair<Geometry::Tile::index(next)>(&(*this)(offset));
+  }
+
+  // For the rest of the library: the stencil around tile.values[index].
+  SPOROS_INLINE static Stencil around(const Tile& tile, const detail::Topology<Tree>& tree, const Point& origin,
+                                      int index) {
+    Stencil stencil(tile, tree, origin, Geometry::Tile::point(index) + Point::all(Shape::lo));
+    stencil.centre_ = tile.values + index;
+    return stencil;
   }
 
   // Of the cell at offset 0.

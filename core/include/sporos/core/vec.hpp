@@ -2,44 +2,13 @@
 #pragma once
 
 #include <sporos/core/atomics.hpp>
+#include <sporos/core/detail/register.hpp>
 
 #include <concepts>
 #include <type_traits>
 #include <utility>
 
 namespace sporos {
-namespace detail {
-
-// Whether the N numbers fill a vector register that every 64-bit processor has, or two of them.
-template <class T, int N>
-inline constexpr bool fills_register = std::is_arithmetic_v<T> && !std::is_same_v<T, bool> && sizeof(T) <= 8 &&
-                                       (sizeof(T) * N == 16 || sizeof(T) * N == 32);
-
-// Then a Vec is built and combined as one register. Left to itself, a compiler often stores the numbers one by one and
-// loads them together, which stalls the processor.
-#ifdef __CUDACC__
-template <class T, int N>
-inline constexpr bool uses_register = false;
-template <class T, int N>
-using Register = T[N];
-template <class To, class From, int N>
-SPOROS_FUNCTION void convert_register(To* to, const From* from);
-#else
-template <class T, int N>
-inline constexpr bool uses_register = fills_register<T, N>;
-template <class T, int N>
-using Register [[gnu::vector_size(sizeof(T) * N)]] = T;
-
-template <class To, class From, int N>
-SPOROS_INLINE void convert_register(To* to, const From* from) {
-  Register<From, N> source;
-  __builtin_memcpy(&source, from, sizeof(source));
-  const auto converted = __builtin_convertvector(source, Register<To, N>);
-  __builtin_memcpy(to, &converted, sizeof(converted));
-}
-#endif
-
-}  // namespace detail
 
 // Vec<float, 3>{1, 2, 3}; Vec<float, 3>{} is zero. Arithmetic is by component.
 template <class T, int N>
@@ -51,10 +20,8 @@ struct alignas(detail::fills_register<T, N> ? 16 : alignof(T)) Vec {
   template <std::convertible_to<T>... Components>
     requires(sizeof...(Components) == N)
   SPOROS_INLINE constexpr Vec(Components... components) : values{static_cast<T>(components)...} {
-    if constexpr (detail::uses_register<T, N>) {
-      if (std::is_constant_evaluated()) return;
-      const detail::Register<T, N> together{static_cast<T>(components)...};
-      __builtin_memcpy(values, &together, sizeof(values));
+    if constexpr (detail::is_register<T, N>) {
+      if (!std::is_constant_evaluated()) detail::Register<T, N>::set(values, static_cast<T>(components)...);
     }
   }
 
@@ -106,8 +73,8 @@ struct alignas(detail::fills_register<T, N> ? 16 : alignof(T)) Vec {
   template <class U>
   SPOROS_INLINE Vec<U, N> as() const {
     Vec<U, N> result;
-    if constexpr (detail::uses_register<T, N> && detail::uses_register<U, N>) {
-      detail::convert_register<U, T, N>(result.values, values);
+    if constexpr (detail::is_register<T, N> && detail::is_register<U, N>) {
+      detail::Register<U, N>::convert(result.values, values);
     } else {
       SPOROS_UNROLL
       for (int i = 0; i < N; ++i) result[i] = static_cast<U>(values[i]);
@@ -116,9 +83,18 @@ struct alignas(detail::fills_register<T, N> ? 16 : alignof(T)) Vec {
   }
 
   // Every component is `value`.
-  SPOROS_INLINE static Vec all(T value) { return all(value, std::make_integer_sequence<int, N>{}); }
+  SPOROS_INLINE static Vec all(T value) {
+    if constexpr (is_two_registers) {
+      return concatenate(Vec<T, N / 2>::all(value), Vec<T, N / 2>::all(value));
+    } else {
+      return all(value, std::make_integer_sequence<int, N>{});
+    }
+  }
 
  private:
+  static constexpr bool is_two_registers =
+      detail::fills_register<T, N> && !detail::is_register<T, N> && detail::is_register<T, N / 2>;
+
   template <int... I>
   SPOROS_INLINE static Vec all(T value, std::integer_sequence<int, I...> /*components*/) {
     return {(static_cast<void>(I), value)...};
@@ -126,21 +102,87 @@ struct alignas(detail::fills_register<T, N> ? 16 : alignof(T)) Vec {
 
   template <class Op>
   SPOROS_INLINE Vec combine(const Vec& b, const Op& op) const {
-    Vec result = *this;
-    if constexpr (detail::uses_register<T, N>) {
-      detail::Register<T, N> x;
-      detail::Register<T, N> y;
-      __builtin_memcpy(&x, values, sizeof(x));
-      __builtin_memcpy(&y, b.values, sizeof(y));
-      op(x, y);
-      __builtin_memcpy(result.values, &x, sizeof(x));
+    Vec result;
+    if constexpr (detail::is_register<T, N> || is_two_registers) {
+      constexpr int width = is_two_registers ? N / 2 : N;
+      using Register = detail::Register<T, width>;
+      SPOROS_UNROLL
+      for (int i = 0; i < N; i += width) {
+        auto lanes = Register::load(values + i);
+        op(lanes, Register::load(b.values + i));
+        Register::store(result.values + i, lanes);
+      }
     } else {
+      result = *this;
       SPOROS_UNROLL
       for (int i = 0; i < N; ++i) op(result[i], b[i]);
     }
     return result;
   }
 };
+
+namespace detail {
+
+// Components First + I... of `low` followed by `high`.
+template <int First, class T, int N, int... I>
+SPOROS_INLINE Vec<T, sizeof...(I)> pick(const Vec<T, N>& low, const Vec<T, N>& high,
+                                        std::integer_sequence<int, I...> /*components*/) {
+  constexpr int count = sizeof...(I);
+  Vec<T, count> result;
+  if constexpr (is_register<T, N> && is_register<T, count>) {
+    Register<T, N>::template shuffle<First + I...>(result.values, low.values, high.values);
+  } else if constexpr (is_register<T, N> && count == 2 * N) {
+    Register<T, N>::store(result.values, Register<T, N>::load(low.values));
+    Register<T, N>::store(result.values + N, Register<T, N>::load(high.values));
+  } else if constexpr (is_register<T, count> && N == 2 * count) {
+    Register<T, count>::store(result.values, Register<T, count>::load(low.values + First));
+  } else {
+    result = {(First + I < N ? low : high)[(First + I) % N]...};
+  }
+  return result;
+}
+
+// The concatenation of two values in memory, in one load if they are neighbours there.
+template <int Distance, class T, int N>
+SPOROS_INLINE Vec<T, 2 * N> load_pair(const Vec<T, N>* first) {
+  if constexpr (Distance == 1 && is_register<T, N> && is_register<T, 2 * N>) {
+    Vec<T, 2 * N> pair;
+    Register<T, 2 * N>::store(pair.values, Register<T, 2 * N>::load(reinterpret_cast<const T*>(first)));
+    return pair;
+  } else {
+    return concatenate(first[0], first[Distance]);
+  }
+}
+
+template <int Distance, class T, int N>
+SPOROS_INLINE void store_pair(Vec<T, N>* first, const Vec<T, 2 * N>& pair) {
+  if constexpr (Distance == 1 && is_register<T, N> && is_register<T, 2 * N>) {
+    Register<T, 2 * N>::store(reinterpret_cast<T*>(first), Register<T, 2 * N>::load(pair.values));
+  } else {
+    first[0] = low_half(pair);
+    first[Distance] = high_half(pair);
+  }
+}
+
+}  // namespace detail
+
+// The components of `low`, and then those of `high`. Where the processor can, one instruction then works on both.
+template <class T, int N>
+SPOROS_INLINE Vec<T, 2 * N> concatenate(const Vec<T, N>& low, const Vec<T, N>& high) {
+  return detail::pick<0>(low, high, std::make_integer_sequence<int, 2 * N>{});
+}
+
+template <class T, int N>
+  requires(N % 2 == 0)
+SPOROS_INLINE Vec<T, N / 2> low_half(const Vec<T, N>& a) {
+  return detail::pick<0>(a, a, std::make_integer_sequence<int, N / 2>{});
+}
+
+template <class T, int N>
+  requires(N % 2 == 0)
+SPOROS_INLINE Vec<T, N / 2> high_half(const Vec<T, N>& a) {
+  return detail::pick<N / 2>(a, a, std::make_integer_sequence<int, N / 2>{});
+}
 
 // Each component is added atomically.
 template <class T, int N>

@@ -9,13 +9,12 @@
 
 namespace sporos::detail {
 
-// A particle's index, and its cell's place in the brick, in one word.
+// A particle's index, and its cell's index in the tile of its brick, in one word.
 struct BinItem {
-  static constexpr int cell_bits = 10;
-  static_assert(max_brick_cells <= 1 << cell_bits);
+  static constexpr int cell_bits = 24;
 
-  SPOROS_INLINE static uint64_t make(int64_t particle, uint32_t cell) {
-    return static_cast<uint64_t>(particle) << cell_bits | cell;
+  SPOROS_INLINE static uint64_t make(int64_t particle, int cell) {
+    return static_cast<uint64_t>(particle) << cell_bits | static_cast<uint32_t>(cell);
   }
   SPOROS_INLINE static int64_t particle(uint64_t item) { return static_cast<int64_t>(item >> cell_bits); }
   SPOROS_INLINE static int cell(uint64_t item) { return static_cast<int>(item & low_bits(cell_bits)); }

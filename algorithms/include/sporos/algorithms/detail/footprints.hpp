@@ -2,32 +2,63 @@
 #pragma once
 
 #include <sporos/algorithms/detail/bin_storage.hpp>
-#include <sporos/containers/detail/activator.hpp>
-#include <sporos/containers/detail/halo.hpp>
-#include <sporos/core/detail/loops.hpp>
-#include <sporos/core/detail/signature.hpp>
+#include <sporos/algorithms/morphology.hpp>
 
 namespace sporos::detail {
 
-// Finds each particle's brick, and makes it if it is new. Its cells are activated later, a word at a time.
+// The particles that one thread takes through a step together. A device has other warps to run while one waits.
+template <class Space>
+inline constexpr int particle_batch = HostExecutionSpace<Space> ? 32 : 1;
+
+// Finds the brick of each particle of a batch, and makes it if it is new. Its cells are activated later.
 template <class Grid, class Shape, class Index, class CellOf>
 struct FindBricks {
   using Tree = typename Grid::tree_type;
   using Point = Coord<Tree::rank>;
+  using Brick = BrickOf<Tree>;
+  using Geometry = Halo<Brick, Shape>;
+  static constexpr int batch = particle_batch<typename Grid::execution_space>;
+  static_assert(Geometry::Tile::volume() <= 1 << BinItem::cell_bits, "the footprint is too wide for a tile");
 
   Activator<Tree> tree;
   CellOf cell_of;
   SortArrays arrays;
+  int64_t particles;
   // The cells whose whole footprint is in the domain.
   Box<Tree::rank> allowed{tree.domain.lo - Point::all(Shape::lo), tree.domain.hi - Point::all(Shape::hi)};
 
-  SPOROS_INLINE void operator()(Index particle) const {
-    const Point c = call<typename Grid::execution_space>(cell_of, particle);
-    if (!allowed.contains(c)) [[unlikely]] {
-      return report(c);
+  SPOROS_INLINE void operator()(int64_t n) const {
+    const int64_t first = n * batch;
+    const int size = batch == 1 ? 1 : static_cast<int>(min<int64_t>(batch, particles - first));
+    int by_axis[Tree::rank][batch];  // So that the second loop is vector instructions.
+    for (int k = 0; k < max(size, 1); ++k) {
+      const Point c = call<typename Grid::execution_space>(cell_of, static_cast<Index>(first + k));
+      static_for<Tree::rank>([&](int axis) SPOROS_ALWAYS_INLINE { by_axis[axis][k] = c[axis]; });
     }
-    arrays.keys[particle] = tree.make_brick(c);
-    arrays.values[particle] = BinItem::make(particle, Topology<Tree>::template child_index<Topology<Tree>::leaf>(c));
+    const auto cell = [&](int k) SPOROS_ALWAYS_INLINE {
+      return Point::from([&](int axis) SPOROS_ALWAYS_INLINE { return by_axis[axis][k]; });
+    };
+
+    const Point home = Brick::quotient(cell(0));
+    int outside = 0;
+    int elsewhere = 0;
+    SPOROS_INDEPENDENT_ITERATIONS
+    for (int k = 0; k < size; ++k) {
+      static_for<Tree::rank>([&](int axis) SPOROS_ALWAYS_INLINE {
+        outside |= int{cell(k)[axis] < allowed.lo[axis]} | int{cell(k)[axis] >= allowed.hi[axis]};
+        elsewhere |= Brick::quotient(cell(k))[axis] ^ home[axis];
+      });
+      arrays.values[first + k] = BinItem::make(first + k, Geometry::tile_index(Brick::remainder(cell(k))));
+    }
+
+    if (outside != 0) [[unlikely]] {
+      for (int k = 0; k < size; ++k) report(cell(k));
+    } else if (elsewhere == 0) {
+      const uint32_t brick = tree.make_brick(cell(0));
+      for (int k = 0; k < size; ++k) arrays.keys[first + k] = brick;
+    } else {
+      for (int k = 0; k < size; ++k) arrays.keys[first + k] = tree.make_brick(cell(k));
+    }
   }
 
   SPOROS_FUNCTION void report(Point c) const {
@@ -38,88 +69,64 @@ struct FindBricks {
   }
 };
 
-// Activates the footprints of each bin's particles: it marks their cells in a tile, widens the marks by the shape, and
-// hands each neighbouring brick its share.
+// Visits (a bin, w, word w of the mask of its particles' cells). Bytes are marked first: bits would wait on each other.
 template <class Tree, class Shape>
-struct FootprintLoop : GroupShape {
-  using Point = Coord<Tree::rank>;
+struct OccupiedLoop : GroupShape {
   using Brick = BrickOf<Tree>;
   using Geometry = Halo<Brick, Shape>;
-  using Tile = typename Geometry::Tile;
-  using Offsets = typename Brick::template Cube<Shape::hi - Shape::lo + 1>;
-  using Arguments = Types<Point, int, uint64_t>;
-
-  // The margins let every offset be applied to every index of the tile, in flat loops.
-  static constexpr int cells = round_up(Tile::volume(), 32);
-  static constexpr int margin = Tile::index(Point::all(Shape::hi));
-  static constexpr int marked_cells = round_up(margin + cells - Tile::index(Point::all(Shape::lo)), 32);
-  struct Scratch {
-    unsigned char in_brick[Brick::volume()];
-    unsigned char occupied[marked_cells];
-    unsigned char covered[cells];
-  };
-  static constexpr int group_width = Tile::volume();
-  static constexpr int unit_items = Tile::volume();
+  using Arguments = Types<int64_t, int, uint64_t>;
+  static constexpr int group_width = Geometry::Tile::volume();
+  static constexpr int unit_items = Geometry::Tile::volume();
   static constexpr int lanes = 1;
-  static constexpr size_t scratch_bytes = sizeof(Scratch);
+  static constexpr size_t scratch_bytes = Geometry::Tile::volume();
 
   BinTable table;
-  int64_t count;
+  int64_t count = table.bin_count;
 
-  // Visits (a brick's first cell, w, word w of the cells to activate in it).
   template <class Group, class Visit>
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
-    auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
+    char* marks = group.scratch();
     const Bin bin = table.bins[n];
     const uint64_t* items = table.items + bin.first_item;
-    group.for_each(Brick::volume(), [&](int i) { scratch.in_brick[i] = 0; });
-    group.for_each(marked_cells, [&](int i) { scratch.occupied[i] = 0; });
-    group.for_each(cells, [&](int i) { scratch.covered[i] = 0; });
+    group.for_each(Geometry::Tile::volume(), [&](int i) { marks[i] = 0; });
     group.barrier();
-    group.for_each(bin.size, [&](int k) { scratch.in_brick[BinItem::cell(items[k])] = 1; });
+    group.for_each(bin.size, [&](int k) { marks[BinItem::cell(items[k])] = 1; });
     group.barrier();
-    Geometry::for_each_shared_cell(
-        group, std::integral_constant<int, Geometry::neighbour({})>{},
-        [&](int in_brick, int in_tile) { scratch.occupied[margin + in_tile] = scratch.in_brick[in_brick]; });
-    group.barrier();
-    for (int k = 0; k < Offsets::volume(); ++k) {
-      const Point offset = Offsets::point(k) + Point::all(Shape::lo);
-      const unsigned char* source = scratch.occupied + margin - Tile::index(offset);
-      if (Shape::has_direction(offset))
-        group.for_each(1, 1, cells, [&](int, int, int i) { scratch.covered[i] |= source[i]; });
-    }
-    group.barrier();
-    group.for_each(Geometry::Around::volume(), [&](int neighbour) {
-      if (Geometry::is_needed(neighbour)) share_out(scratch.covered, to_rank<Tree::rank>(bin.origin), neighbour, visit);
-    });
+    group.for_each(Brick::words(), [&](int w) { visit(0, n, w, word_of(marks, w)); });
   }
 
  private:
-  template <class Visit>
-  SPOROS_INLINE static void share_out(const unsigned char* covered, const Point& origin, int neighbour,
-                                      const Visit& visit) {
-    const Point shift = Geometry::step(neighbour) * Brick::extents();
-    int w = 0;
+  SPOROS_INLINE static uint64_t word_of(const char* marks, int w) {
+    constexpr int run = Brick::extents()[Brick::nth_fastest(0)] % 8 == 0 ? 8 : 1;
     uint64_t word = 0;
-    Brick::for_each_point(Geometry::overlap(neighbour), [&](const Point& place) {
-      const int bit = Brick::index(place);
-      if (Brick::words() > 1 && bit / 64 != w) {
-        if (word != 0) visit(0, origin + shift, w, word);
-        w = bit / 64;
-        word = 0;
-      }
-      word |= uint64_t{covered[Geometry::tile_index(place + shift)]} << bit % 64;
-    });
-    if (word != 0) visit(0, origin + shift, w, word);
+    for (int bit = 0; bit < min(64, Brick::volume() - 64 * w); bit += run) {
+      const char* first = marks + Geometry::tile_index(Brick::point(64 * w + bit));
+      uint64_t bytes = 0;
+      __builtin_memcpy(&bytes, first, run);
+      word |= bytes * 0x0102040810204080 >> 56 << bit;  // The product has byte k's lowest bit at 56 + k.
+    }
+    return word;
   }
 };
 
 template <class Tree>
-struct ActivateWord {
-  Activator<Tree> tree;
+struct StoreWord {
+  uint64_t* masks;
 
-  SPOROS_INLINE void operator()(const Coord<Tree::rank>& origin, int w, uint64_t cells) const {
-    if (const uint32_t brick = tree.make_brick(origin); brick != 0) tree.activate_word(brick, w, cells);
+  SPOROS_INLINE void operator()(int64_t bin, int w, uint64_t word) const {
+    masks[bin * MaskOf<Tree>::count + w] = word;
+  }
+};
+
+template <class Tree, class Shape>
+struct ActivateFootprints {
+  Activator<Tree> tree;
+  const Bin* bins;
+  const uint64_t* occupied;
+
+  SPOROS_INLINE void operator()(int64_t n) const {
+    activate_around<Shape>(tree, to_rank<Tree::rank>(bins[n].origin),
+                           MaskOf<Tree>::load(occupied + n * MaskOf<Tree>::count));
   }
 };
 
