@@ -47,10 +47,4 @@ function(sporos_publish target)
   set_target_properties(${target} PROPERTIES
       EXPORT_NAME ${arg_AS} POSITION_INDEPENDENT_CODE ON
       VERSION ${Sporos_VERSION} SOVERSION ${Sporos_VERSION_MAJOR}.${Sporos_VERSION_MINOR})
-  if(NOT Sporos_IS_TOP_LEVEL)
-    set_target_properties(${target} PROPERTIES SYSTEM ON)  # The application's warnings are for its own code.
-    if(NOT Sporos_ENABLE_INSTALL)
-      set_target_properties(${target} PROPERTIES EXCLUDE_FROM_ALL ON)
-    endif()
-  endif()
 endfunction()

@@ -29,12 +29,17 @@ if(CUDA)
   return()  # nvcc takes over a minute for the library. The archive's test compiles the application with it.
 endif()
 
-run(COMMAND "${CMAKE_COMMAND}" build -DCOMPONENTS= -DSporos_ENABLE_INSTALL=ON -DCMAKE_INSTALL_LIBDIR=lib
-            -DSporos_ENABLE_KOKKOS=OFF -DSporos_ENABLE_KOKKOS_KERNELS=OFF -DSporos_ENABLE_OPENVDB=OFF
-            -DSporos_ENABLE_MPI=OFF)
+run(COMMAND "${CMAKE_COMMAND}" build -DCOMPONENTS=)
 run(COMMAND "${CMAKE_COMMAND}" --build build -j 1)
 run(COMMAND "${CMAKE_CTEST_COMMAND}" --test-dir build --output-on-failure --no-tests=error)
+file(GLOB_RECURSE unused "${WORK}/build/_deps/sporos-build/interop/*.o")
+if(unused)
+  message(FATAL_ERROR "The application links no component, but built ${unused}")
+endif()
 
+run(COMMAND "${CMAKE_COMMAND}" build -DSporos_ENABLE_INSTALL=ON -DCMAKE_INSTALL_LIBDIR=lib -DSporos_ENABLE_KOKKOS=OFF
+            -DSporos_ENABLE_KOKKOS_KERNELS=OFF -DSporos_ENABLE_OPENVDB=OFF -DSporos_ENABLE_MPI=OFF)
+run(COMMAND "${CMAKE_COMMAND}" --build build -j 1)
 run(COMMAND "${CMAKE_COMMAND}" --install build --prefix first)
 file(RENAME "${WORK}/first" "${WORK}/moved")
 file(REMOVE_RECURSE "${WORK}/build")
