@@ -19,11 +19,8 @@ if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
-else()
-  set_directory_properties(PROPERTIES SYSTEM ON)  # The application's warnings are for its own code.
-  if(NOT Sporos_ENABLE_INSTALL)
-    set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)  # Only what it links is built.
-  endif()
+elseif(NOT Sporos_ENABLE_INSTALL)
+  set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)  # Only what the application links is built.
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 

@@ -2,6 +2,10 @@
 include(CMakePackageConfigHelpers)
 include(GNUInstallDirs)
 set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/Sporos")
+set(header_folder "${CMAKE_INSTALL_INCLUDEDIR}")
+if(Sporos_ENABLE_CUDA)
+  string(APPEND header_folder /sporos-cuda)  # In /usr/local/include they would be system headers: see sporos_publish.
+endif()
 
 # Lets a target that is installed in the folder load our shared libraries, and those it was linked to elsewhere.
 function(sporos_set_install_rpath target folder)
@@ -14,7 +18,7 @@ endfunction()
 # Each library has its own file of targets, so that an application loads only those that it asks for.
 function(sporos_install_library target folder)
   sporos_set_install_rpath(${target} "${CMAKE_INSTALL_LIBDIR}")
-  install(TARGETS ${target} EXPORT ${target} INCLUDES DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}")
+  install(TARGETS ${target} EXPORT ${target} INCLUDES DESTINATION "${header_folder}")
   install(EXPORT ${target} NAMESPACE Sporos:: FILE SporosTargets.cmake DESTINATION "${folder}")
 endfunction()
 
@@ -37,10 +41,10 @@ endfunction()
 
 sporos_install_library(sporos "${package_folder}")
 install(DIRECTORY core/include/ containers/include/ algorithms/include/ "${PROJECT_BINARY_DIR}/sporos_include/"
-        TYPE INCLUDE)
+        DESTINATION "${header_folder}")
 foreach(name IN LISTS sporos_components)
   sporos_install_library(sporos_${name} "${package_folder}/${name}")
-  install(DIRECTORY interop/${name}/include/ TYPE INCLUDE)
+  install(DIRECTORY interop/${name}/include/ DESTINATION "${header_folder}")
   install(FILES interop/${name}/dependencies.cmake DESTINATION "${package_folder}/${name}")
 endforeach()
 if(Sporos_ENABLE_EXAMPLES)

@@ -47,4 +47,11 @@ function(sporos_publish target)
   set_target_properties(${target} PROPERTIES
       EXPORT_NAME ${arg_AS} POSITION_INDEPENDENT_CODE ON
       VERSION ${Sporos_VERSION} SOVERSION ${Sporos_VERSION_MAJOR}.${Sporos_VERSION_MINOR})
+  # An application's warnings are for its own code. But in a system header, nvcc says nothing of a kernel that calls a
+  # host function, and drops the call.
+  if(Sporos_ENABLE_CUDA)
+    set_target_properties(${target} PROPERTIES SYSTEM OFF EXPORT_NO_SYSTEM ON)
+  elseif(NOT Sporos_IS_TOP_LEVEL)
+    set_target_properties(${target} PROPERTIES SYSTEM ON)
+  endif()
 endfunction()

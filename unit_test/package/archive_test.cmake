@@ -29,3 +29,12 @@ run(COMMAND ${configure} -S application -B build "-DSporos_ROOT=${prefix}" "-DCO
 expect_only_needed_flags(build)
 run(COMMAND "${CMAKE_COMMAND}" --build build -j 1)
 run(COMMAND "${CMAKE_CTEST_COMMAND}" --test-dir build --output-on-failure --no-tests=error)
+
+if(CUDA)
+  file(APPEND "${WORK}/application/CMakeLists.txt" "
+    add_executable(misuse [[${SOURCE}/unit_test/core/misuse.cpp]])
+    target_compile_definitions(misuse PRIVATE MISUSE_host_functor)
+    target_link_libraries(misuse PRIVATE Sporos::sporos)
+    sporos_compile_for_device(misuse)\n")
+  run(FAILS PRINTS "error: calling a __host__ function" COMMAND "${CMAKE_COMMAND}" --build build)
+endif()

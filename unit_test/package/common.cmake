@@ -32,8 +32,8 @@ endfunction()
 function(expect_only_needed_flags build)
   file(STRINGS "${WORK}/${build}/compile_commands.json" command REGEX "\"command\".*with_sporos\\.cpp")
   string(REPLACE " -Werror=cross-execution-space-call" "" command "${command}")
-  if(NOT command OR command MATCHES " -(march|mtune|O[0-3s]|W|I|DNDEBUG|ffast)"
-     OR (CUDA AND NOT command MATCHES "-x cu"))
+  if(NOT command OR command MATCHES " -(march|mtune|O[0-3s]|W|DNDEBUG|ffast)"
+     OR (CUDA AND NOT command MATCHES " -I.*-x cu") OR (NOT CUDA AND command MATCHES " -I"))
     message(FATAL_ERROR "The application is compiled with: ${command}")
   endif()
 endfunction()
