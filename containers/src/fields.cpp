@@ -30,6 +30,9 @@ class Values final : public FieldStorage, Field {
   const std::string& label() const override { return name; }
   const void* background() const override { return cells.empty_item(); }
   void* data() const override { return cells.as<void>(); }
+  FamilyArray array() const override {
+    return {&shared_grid->arrays().status->number, cells.as<char>(), static_cast<int64_t>(cells.item_bytes())};
+  }
 
  private:
   void reset(const Removal& removal) override {
@@ -114,7 +117,7 @@ Field::Field(const Shared<GridStorage>& grid, std::string_view label, const void
       name(label),
       cells(block_pool(), name,
             owner().nodes_.shape.bricks_per_block() * owner().nodes_.shape.levels[owner().nodes_.shape.leaf()].volume(),
-            item_bytes, Column::Role::with_sink, empty_item) {
+            item_bytes, Column::Role::cells, empty_item) {
   owner().fields_.push_back(this);
 }
 

@@ -168,7 +168,16 @@ void Grid::clear() {
   const bool was_empty = lists_are_current_ && lists_.snapshot().active_cells == 0 &&
                          (nodes_.shape.is_flat() || lists_.snapshot().lists[0].count == 0);
   runtime(space()).wait_for_all();
-  nodes_.clear();
+  // Where few cells of each brick are active, resetting those is quicker than filling the bricks.
+  const int leaf = nodes_.shape.leaf();
+  const int64_t bricks = nodes_.node_bound(leaf);
+  const bool by_cell = lists_are_current_ && nodes_.shape.gate_level() == leaf &&
+                       lists_.snapshot().active_cells < bricks * nodes_.shape.levels[leaf].volume() / 64;
+  if (by_cell) {
+    const Removal everything = removal_of({leaf, arrays().masks[leaf], bricks});
+    for (Field* field : fields_) field->reset(everything);
+  }
+  nodes_.clear(by_cell);
   for (Field* field : fields_) field->cleared();
   if (nodes_.shape.gate_level() >= 0 && !was_empty) lists_are_current_ = false;
   renumber();
@@ -195,10 +204,14 @@ Selection Grid::select(int level) {
   return {level, bits, nodes};
 }
 
+Removal Grid::removal_of(const Selection& selection) {
+  const int leaf = nodes_.shape.leaf();
+  return {snapshot(), selection, leaf, nodes_.shape.levels[leaf].words(), nodes_.shape.levels[leaf].volume()};
+}
+
 void Grid::remove(const Selection& selection) {
   const int leaf = nodes_.shape.leaf();
-  const Removal removal{snapshot(), selection, leaf, nodes_.shape.levels[leaf].words(),
-                        nodes_.shape.levels[leaf].volume()};
+  const Removal removal = removal_of(selection);
   int64_t entries = 1;
   for (int level = 0; level < leaf; ++level) entries += removal.snapshot.lists[level].count;
   auto* flags = flags_.room_for<int>(entries);

@@ -73,6 +73,7 @@ class Grid final : public GridStorage {
 
   // Waits for the kernels, takes in what they did, and returns their fault.
   Fault catch_up();
+  Removal removal_of(const Selection& selection);
   // Cells have been removed or moved.
   void renumber();
 

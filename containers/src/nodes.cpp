@@ -193,7 +193,7 @@ void Nodes::rehash() {
   runtime(space).wait(space);
 }
 
-void Nodes::clear() {
+void Nodes::clear(bool cells_are_reset) {
   for (int level = 0; level < shape.leaf(); ++level) {
     const LevelShape& own = shape.levels[level];
     if (own.kind != LevelKind::pointer) continue;
@@ -202,7 +202,7 @@ void Nodes::clear() {
   }
   // The buckets stay as many: a grid that is cleared is usually filled again.
   if (buckets_) runtime(space).set_bytes(space, buckets_->data(), 0, sizeof(uint32_t) << bucket_bits_);
-  for (Pool& pool : pools_) pool.reset();
+  for (Pool& pool : pools_) pool.reset(cells_are_reset);
 }
 
 }  // namespace sporos::detail

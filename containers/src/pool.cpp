@@ -26,6 +26,7 @@ size_t front_for(size_t item_bytes, size_t position) {
 }  // namespace
 
 bool grow_in_kernel(Pool& pool, int64_t items) { return pool.grow_in_kernel(items); }
+void warm_ahead(Pool& pool, int64_t place) { pool.warm_ahead(place); }
 
 Pool::Pool(AnySpace space, SupplyCounts* counts, int64_t max_nodes, size_t node_bytes)
     : space_(space),
@@ -87,6 +88,25 @@ bool Pool::grow_in_kernel(int64_t nodes) {
   return !exhausted_;
 }
 
+void Pool::warm_ahead(int64_t place) {
+  std::unique_lock lock(mutex_, std::try_to_lock);
+  if (!lock || place < counts_->warm_mark) return;
+  // A step is a huge page. A small pool is not worth the spare memory.
+  const auto step = static_cast<int64_t>(ceil_div(size_t{2} << 20, bytes_per_node()));
+  if (place < 8 * step) return write(&counts_->warm_mark, 8 * step);
+  const int64_t lead = std::max(step, place / 128);
+  const int64_t first = std::max(warm_, place);
+  const int64_t last = std::max(first, place + lead) + step;
+  write(&counts_->warm_mark, last - lead);
+  if (exhausted_ || !grow(last)) return;
+  warm_ = last;
+  lock.unlock();
+  for (const Column* column : columns_) {
+    runtime(space_).prefault(column->arena_.data() + column->bytes_for(first),
+                             static_cast<size_t>(last - first) * column->node_bytes());
+  }
+}
+
 bool Pool::grow_for_retry() {
   const std::lock_guard lock(mutex_);
   for (int64_t step = std::min(std::max(committed_, headroom_), limit_ - committed_); step > 0; step /= 2) {
@@ -114,9 +134,10 @@ void Pool::settle(int64_t taken) {
   }
 }
 
-void Pool::reset() {
+void Pool::reset(bool cells_are_reset) {
   for (const Column* column : columns_) {
-    if (column->role_ != Column::Role::self_clearing) column->reset(0, highest_ + 1);
+    if (column->role_ == Column::Role::plain || (column->role_ == Column::Role::cells && !cells_are_reset))
+      column->reset(0, highest_ + 1);
   }
   if (counts_ == nullptr) return;
   used_ = highest_ = 0;
@@ -124,7 +145,8 @@ void Pool::reset() {
 }
 
 void Pool::shrink_to_used() {
-  committed_ = highest_ = used_;
+  committed_ = highest_ = warm_ = used_;
+  write(&counts_->warm_mark, 0);
   write(&counts_->capacity, capacity());
   for (Column* column : columns_) column->arena_.shrink_to(column->bytes_for(committed_));
   settle(used_);
@@ -136,7 +158,7 @@ Column::Column(Pool& pool, const std::string& label, int64_t items, size_t item_
       items_(items),
       role_(role),
       empty_item_(bytes_of(empty_item, item_bytes)),
-      front_bytes_(role == Role::with_sink ? front_for(item_bytes, pool.columns_.size()) : 0),
+      front_bytes_(role == Role::cells ? front_for(item_bytes, pool.columns_.size()) : 0),
       arena_(pool.space_, label, bytes_for(pool.max_nodes_)) {
   const std::lock_guard lock(pool.mutex_);
   if (!arena_.grow_to(bytes_for(pool.committed_))) {
@@ -144,7 +166,7 @@ Column::Column(Pool& pool, const std::string& label, int64_t items, size_t item_
                         " bytes, more than is available");
   }
   prepare(0, pool.committed_ + 1);
-  if (role == Role::with_sink) reset_sink();
+  if (role == Role::cells) reset_sink();
   runtime(pool.space_).wait(pool.space_);
   pool.columns_.push_back(this);
 }

@@ -34,12 +34,14 @@ class Pool {
   bool reserve(int64_t nodes);
   bool grow_in_kernel(int64_t nodes);
   bool grow_for_retry();
+  // Has the system supply the pages some way beyond this place. Otherwise all threads would wait for each one together.
+  void warm_ahead(int64_t place);
 
   void set_limit(int64_t nodes);
   // Between kernels, with the supply's count. A device gets headroom for its next kernel.
   void settle(int64_t taken);
   // Returns every node to its empty state, and keeps the memory.
-  void reset();
+  void reset(bool cells_are_reset = false);
   // Gives back the memory of the nodes after the first used(), which must be the ones in use.
   void shrink_to_used();
 
@@ -57,6 +59,7 @@ class Pool {
   int64_t committed_ = 0;
   int64_t used_ = 0;
   int64_t highest_ = 0;
+  int64_t warm_ = 0;
   // Once growth fails in a kernel, it must not succeed for a later place: the places in between would be lost.
   bool exhausted_ = false;
   std::vector<Column*> columns_;
@@ -68,8 +71,8 @@ class Column {
  public:
   enum class Role : std::uint8_t {
     plain,
-    // It has a spare item at index -1.
-    with_sink,
+    // A field's cells. It has a spare item at index -1.
+    cells,
     // Its owner, not the pool, returns it to the empty state.
     self_clearing
   };

@@ -1,6 +1,8 @@
 // fill and transform touch active cells only.
 #include "support/grids.hpp"
 
+#include <set>
+
 namespace test {
 
 SPACE_SUITE(Transform);
@@ -64,6 +66,39 @@ SPACE_TEST(Transform, SetsOnlyThePolicysCells) {
   sp::deep_copy(outside, strays);
   EXPECT_EQ(outside, 0) << "the function ran outside the box or the domain";
 }
+
+// Rows that straddle mask words, in enough bricks that a host loop fetches ahead.
+template <class Space>
+void expect_odd_rows_are_blended() {
+  using Grid = GridOf<Space, P<>, B<5, 7, 6>>;
+  using Field = sp::SparseView<float, Grid>;
+  const Grid grid("grid", sp::Coord<3>::all(-40), sp::Coord<3>::all(40));
+  const Field x("x", grid, 3);
+  const Field y("y", grid, -1);
+  std::mt19937 random(5);
+  const auto cells = random_cells<3>(random, grid.domain(), 6000);
+  write_marks(x, cells);
+  sp::transform(
+      sp::ActivePolicy(grid).with(sp::stencil<sp::Star<1>>(x)), y,
+      SPOROS_LAMBDA(typename Grid::Cell, sp::Stencil<Field, sp::Star<1>> u) { return u(0, 0, 0) + u(0, 0, 1); });
+
+  const std::set<sp::Coord<3>> active(cells.begin(), cells.end());
+  Coords<Grid> probes;
+  std::vector<float> expected;
+  double total = 0;
+  for (const auto& c : active) {
+    const sp::Coord<3> next = c + sp::Coord(0, 0, 1);
+    probes.push_back(c);
+    total += expected.emplace_back(mark(c) + (active.contains(next) ? mark(next) : 3));
+    if (active.contains(next)) continue;
+    probes.push_back(next);
+    expected.push_back(-1);
+  }
+  EXPECT_EQ(read(y, probes), expected);
+  EXPECT_EQ(sp::sum(y), total);
+}
+
+TEST(TransformOnHost, BlendsRowsOfAnyLength) { expect_odd_rows_are_blended<sp::DefaultHostExecutionSpace>(); }
 
 SPACE_TEST(Transform, NeverDividesAnIntegerByTheBackground) {
   using Grid = Slab<Space>;

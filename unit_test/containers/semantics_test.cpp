@@ -190,6 +190,21 @@ SPACE_TEST(Semantics, CountsPassTwoToThe31) {
 #endif
 }
 
+// One cell in each block is reset by itself, and many are reset by filling the blocks.
+SPACE_TEST(Semantics, ClearingRestoresTheBackgroundHoweverFullTheBlocks) {
+  const auto grid = volume<Space>();
+  const sp::SparseView<int, Volume<Space>> x("x", grid, -7);
+  const auto whole = cells_of<3>({{0, 0, 0}, {8, 8, 16}});
+  for (const auto& cells : {Coords<Volume<Space>>{{1, 2, 3}, {7, 7, 15}}, whole}) {
+    write_marks(x, cells);
+    EXPECT_EQ(grid.active_count(), std::ssize(cells));
+    grid.clear();
+    activate(grid, whole);
+    EXPECT_EQ(read(x, whole), std::vector(whole.size(), -7));
+    grid.clear();
+  }
+}
+
 TEST(HostGrid, TakesActivationFromAnyThread) {
   const auto grid = volume<sp::Serial>();
   const sp::SparseView<int, Volume<sp::Serial>> x("x", grid, 1);

@@ -94,6 +94,13 @@ size_t commit_pages(AddressRange range, size_t committed, size_t bytes) {
   return total;
 }
 
+void prefault_pages([[maybe_unused]] char* start, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+  const size_t before = reinterpret_cast<std::uintptr_t>(start) % page_size();
+  madvise(start - before, before + bytes, MADV_POPULATE_WRITE);
+#endif
+}
+
 size_t decommit_pages(AddressRange range, size_t committed, size_t bytes) noexcept {
   const size_t kept = round_up(bytes, page_size());
   char* start = range.start + kept;

@@ -59,6 +59,7 @@ class HostRuntime final : public Runtime {
   size_t commit(AnySpace /*space*/, AddressRange range, size_t committed, size_t bytes) override {
     return host::commit_pages(range, committed, bytes);
   }
+  void prefault(char* start, size_t bytes) override { host::prefault_pages(start, bytes); }
   size_t decommit(AddressRange range, size_t committed, size_t bytes) noexcept override {
     return host::decommit_pages(range, committed, bytes);
   }

@@ -67,7 +67,7 @@ class History {
   static bool is_short(const Work& work) { return work.units <= 4096; }
   bool expects_quick() const {
     const float per_item = per_item_.load(std::memory_order_relaxed);
-    return per_item >= 0 && per_item * items_ < 2e-6f;
+    return per_item >= 0 && per_item * items_ < 4e-6f;
   }
   void record(float seconds) const {
     per_item_.store(std::max(seconds / items_, 0.9f * per_item_.load(std::memory_order_relaxed)),
@@ -90,7 +90,11 @@ constexpr auto work_as_thread = [](int thread, int threads, Launch* launch, Job*
   } catch (...) {
     if (!job->failed.exchange(true)) job->error = std::current_exception();
   }
-  if (is_timed) job->seconds = std::chrono::duration<float>(Clock::now() - start).count() * static_cast<float>(threads);
+  if (is_timed) {
+    // Part of a thread's time goes on fetching what the others last wrote, which one thread alone would not spend.
+    const float own = std::chrono::duration<float>(Clock::now() - start).count() - (threads > 1 ? 1.5e-6f : 0);
+    job->seconds = std::max(own, 0.0f) * static_cast<float>(threads);
+  }
   Launch::exchange_current(outer);
 };
 

@@ -36,41 +36,50 @@ struct Extreme : std::conditional_t<Greatest, Max<T>, Min<T>> {
   }
 };
 
-template <class Reducer, class Term>
+// Joins term(the views' values at a cell). An inactive cell's are replaced by one whose term changes nothing.
+template <class Reducer, class Term, class View, size_t... I>
 struct Fold {
-  using Value = typename Reducer::value_type;
+  using T = typename View::value_type;
 
   Term term;
-  Value identity;
+  T neutral;
+  View views[sizeof...(I)];
 
   template <class Cell>
-  SPOROS_INLINE void operator()(int is_active, const Cell& cell, Value& result) const {
-    Reducer::join(result, choose(is_active, static_cast<Value>(term(cell)), identity));
+  SPOROS_INLINE void operator()(int is_active, const Cell& cell, typename Reducer::value_type& result) const {
+    Reducer::join(result,
+                  static_cast<typename Reducer::value_type>(term(choose(is_active, views[I](cell), neutral)...)));
   }
 };
 
-// Joins term(cell) over the active cells, by whole rows.
-template <class Reducer, class Grid, class Term>
-auto fold(std::string_view label, const Grid& grid, const Term& term) {
+// Over the active cells, by whole rows.
+template <class Reducer, class Term, class T, class Grid, class... Other>
+auto fold(std::string_view label, const Term& term, std::type_identity_t<T> neutral, const SparseView<T, Grid>& x,
+          const Other&... other) {
   typename Reducer::value_type result{};
-  Reducer::init(result);
-  const Fold<Reducer, Term> functor{term, result};
+  const auto functor = [&]<size_t... I>(std::index_sequence<I...> /*views*/) {
+    return Fold<Reducer, Term, SparseView<T, Grid>, I...>{term, neutral, {x, other...}};
+  }(std::index_sequence_for<T, Other...>{});
   if constexpr (GainsByStorageOrder<Grid>) {
-    reduce_in_storage_order(label, grid, functor, Reducer(result));
+    reduce_in_storage_order(label, x.grid(), functor, Reducer(result));
   } else {
-    const ActivePolicy policy(grid);
+    const ActivePolicy policy(x.grid());
     parallel_reduce(label, with_loop(policy, policy.template loop<Term, CellsAs::padded_cells>(label)), functor,
                     Reducer(result));
   }
   return result;
 }
 
-template <class T, class Grid>
-struct CellMagnitude {
-  SparseView<T, Grid> x;
+struct Itself {
+  template <class T>
+  SPOROS_INLINE T operator()(T value) const {
+    return value;
+  }
+};
 
-  SPOROS_INLINE auto operator()(const typename Grid::Cell& cell) const {
-    const T value = x(cell);
+struct Magnitude {
+  template <class T>
+  SPOROS_INLINE auto operator()(T value) const {
     if constexpr (std::is_floating_point_v<T>) {
       return max(value, -value) + T{0};  // The sum turns -0 into 0.
     } else if constexpr (std::is_signed_v<T>) {
@@ -81,26 +90,29 @@ struct CellMagnitude {
   }
 };
 
-template <class T, class Grid>
-struct CellSquare {
-  SparseView<T, Grid> x;
+struct ScaledSquare {
   double scale;
 
-  SPOROS_INLINE double operator()(const typename Grid::Cell& cell) const {
-    const double value = scale * static_cast<double>(x(cell));
-    return value * value;
+  template <class T>
+  SPOROS_INLINE double operator()(T value) const {
+    const double scaled = scale * static_cast<double>(value);
+    return scaled * scaled;
   }
 };
 
-template <class T, class Grid>
-struct CellProduct {
-  SparseView<T, Grid> x;
-  SparseView<T, Grid> y;
-
-  SPOROS_INLINE Accumulator<T> operator()(const typename Grid::Cell& cell) const {
-    return static_cast<Accumulator<T>>(x(cell)) * static_cast<Accumulator<T>>(y(cell));
+struct Product {
+  template <class T>
+  SPOROS_INLINE Accumulator<T> operator()(T x, T y) const {
+    return static_cast<Accumulator<T>>(x) * static_cast<Accumulator<T>>(y);
   }
 };
+
+template <bool Greatest, class T, class Grid>
+T extreme_value(std::string_view label, const SparseView<T, Grid>& x) {
+  T identity{};
+  Extreme<T, Greatest>::init(identity);
+  return fold<Extreme<T, Greatest>>(label, Itself{}, identity, x);
+}
 
 template <class T, class Grid>
 struct Combination {
@@ -151,34 +163,32 @@ void axpby(std::type_identity_t<T> a, const SparseView<T, Grid>& x, std::type_id
 template <detail::Number T, class Grid>
 detail::Total<T> sum(const SparseView<T, Grid>& x) {
   return static_cast<detail::Total<T>>(
-      detail::fold<Sum<detail::Accumulator<T>>>("sporos::sum", x.grid(), detail::ValueOf<SparseView<T, Grid>>{x}));
+      detail::fold<Sum<detail::Accumulator<T>>>("sporos::sum", detail::Itself{}, 0, x));
 }
 
 template <detail::Number T, class Grid>
 detail::Total<T> dot(const SparseView<T, Grid>& x, const SparseView<T, Grid>& y) {
   detail::require_same_grid(x, y, "sporos::dot");
   return static_cast<detail::Total<T>>(
-      detail::fold<Sum<detail::Accumulator<T>>>("sporos::dot", x.grid(), detail::CellProduct<T, Grid>{x, y}));
+      detail::fold<Sum<detail::Accumulator<T>>>("sporos::dot", detail::Product{}, 0, x, y));
 }
 
 template <detail::Number T, class Grid>
 detail::Accumulator<T> norm_1(const SparseView<T, Grid>& x) {
-  return detail::fold<Sum<detail::Accumulator<T>>>("sporos::norm_1", x.grid(), detail::CellMagnitude<T, Grid>{x});
+  return detail::fold<Sum<detail::Accumulator<T>>>("sporos::norm_1", detail::Magnitude{}, 0, x);
 }
 
 template <detail::Number T, class Grid>
 detail::Accumulator<T> norm_inf(const SparseView<T, Grid>& x) {
   using Value = std::conditional_t<std::is_floating_point_v<T>, T, uint64_t>;
-  return detail::max<Value>(
-      detail::fold<detail::Extreme<Value, true>>("sporos::norm_inf", x.grid(), detail::CellMagnitude<T, Grid>{x}), 0);
+  return detail::max<Value>(detail::fold<detail::Extreme<Value, true>>("sporos::norm_inf", detail::Magnitude{}, 0, x),
+                            0);
 }
 
 template <detail::Number T, class Grid>
 double norm_2(const SparseView<T, Grid>& x) {
   const auto scaled_by = [&](double scale) {
-    return __builtin_sqrt(
-               detail::fold<Sum<double>>("sporos::norm_2", x.grid(), detail::CellSquare<T, Grid>{x, scale})) /
-           scale;
+    return __builtin_sqrt(detail::fold<Sum<double>>("sporos::norm_2", detail::ScaledSquare{scale}, 0, x)) / scale;
   };
   const double norm = scaled_by(1);
   if constexpr (std::same_as<T, double>) {  // Only a double's square can leave the range of a double.
@@ -192,13 +202,12 @@ double norm_2(const SparseView<T, Grid>& x) {
 
 template <detail::Number T, class Grid>
 T min_value(const SparseView<T, Grid>& x) {
-  return detail::fold<detail::Extreme<T, false>>("sporos::min_value", x.grid(),
-                                                 detail::ValueOf<SparseView<T, Grid>>{x});
+  return detail::extreme_value<false>("sporos::min_value", x);
 }
 
 template <detail::Number T, class Grid>
 T max_value(const SparseView<T, Grid>& x) {
-  return detail::fold<detail::Extreme<T, true>>("sporos::max_value", x.grid(), detail::ValueOf<SparseView<T, Grid>>{x});
+  return detail::extreme_value<true>("sporos::max_value", x);
 }
 
 }  // namespace sporos

@@ -17,10 +17,10 @@ class Accessor {
   SPOROS_INLINE explicit Accessor(const detail::Activator<Tree>& tree)
       : tree_(&tree), stamp_(detail::Stamp::of(tree.number)) {}
 
-  SPOROS_INLINE Cell<Tree> find(const Point& c) const { return tree_->find_in(brick_at(c), c); }
-  SPOROS_INLINE bool is_active(const Point& c) const { return tree_->is_active_in(brick_at(c), c); }
+  SPOROS_INLINE Cell<Tree> find(Point c) const { return tree_->find_in(brick_at(c), c); }
+  SPOROS_INLINE bool is_active(Point c) const { return tree_->is_active_in(brick_at(c), c); }
 
-  SPOROS_INLINE Cell<Tree> activate(const Point& c) const {
+  SPOROS_INLINE Cell<Tree> activate(Point c) const {
     if (!tree_->check_in_domain(c)) return {Cell<Tree>::sink, c, {}};
     if (!is_cached(c) || !is_made_) remember(c, tree_->make_brick(c), true);
     return tree_->activate_in(brick_, c);
@@ -28,7 +28,7 @@ class Accessor {
 
   // Reads a view of the same grid, as view(c) would.
   template <class View>
-  SPOROS_INLINE const auto& get(const View& view, const Point& c) const {
+  SPOROS_INLINE const auto& get(const View& view, Point c) const {
     return view(Cell<Tree>(tree_->cell_index(brick_at(c), c), c, stamp_));
   }
 

@@ -35,12 +35,12 @@ class SparseGrid {
   // In kernels, and on the host for a host space.
 
   // The cell is false, and an error follows, if it is outside the domain or blocks have run out.
-  SPOROS_INLINE Cell activate(const Coord& c) const {
+  SPOROS_INLINE Cell activate(Coord c) const {
     return tree().activate_in(tree().check_in_domain(c) ? tree().make_brick(c) : 0, c);
   }
   // The cell is false if it is inactive.
-  SPOROS_INLINE Cell find(const Coord& c) const { return tree().find_in(tree().find_brick(c), c); }
-  SPOROS_INLINE bool is_active(const Coord& c) const { return tree().is_active_in(tree().find_brick(c), c); }
+  SPOROS_INLINE Cell find(Coord c) const { return tree().find_in(tree().find_brick(c), c); }
+  SPOROS_INLINE bool is_active(Coord c) const { return tree().is_active_in(tree().find_brick(c), c); }
   SPOROS_INLINE Accessor<SparseGrid> accessor() const& { return Accessor<SparseGrid>(tree()); }
   void accessor() && = delete;
 

@@ -1,7 +1,7 @@
 // A view's values around one cell.
 #pragma once
 
-#include <sporos/containers/detail/halo.hpp>
+#include <sporos/containers/detail/staged_tile.hpp>
 #include <sporos/containers/sparse_view.hpp>
 #include <sporos/core/vec.hpp>
 
@@ -17,14 +17,15 @@ class Stencil {
  public:
   using value_type = typename View::value_type;
   using Tile = detail::StagedTile<value_type, Tree, Shape>;
+  using Ahead = detail::TileAhead<value_type, Tree, Shape>;
 
   // `place` is counted from `origin`, the first cell of the tile's brick.
   SPOROS_INLINE Stencil(const Tile& tile, const detail::Topology<Tree>& tree, const Point& origin, const Point& place)
-      : centre_(tile.values + Geometry::tile_index(place)),
-        bricks_(tile.bricks),
-        tree_(&tree),
-        origin_(origin),
-        place_(place) {}
+      : Stencil(tile, tree, origin, place, Geometry::tile_index(place)) {}
+  // For the cell with index first + lane in the brick, in the same row as `first`.
+  SPOROS_INLINE Stencil(const Tile& tile, const detail::Topology<Tree>& tree, const Point& origin, const Point& place,
+                        unsigned first, int lane)
+      : Stencil(tile, tree, origin, place, int64_t{Geometry::tile_index_of_cell(first)} + lane) {}
 
   // The value at an offset in the shape: the background where that cell is inactive.
   SPOROS_INLINE const value_type& operator()(const Point& offset) const {
@@ -72,6 +73,10 @@ class Stencil {
   SPOROS_INLINE Point coord() const { return origin_ + place_; }
 
  private:
+  SPOROS_INLINE Stencil(const Tile& tile, const detail::Topology<Tree>& tree, const Point& origin, const Point& place,
+                        int64_t centre)
+      : centre_(tile.values + centre), bricks_(tile.bricks), tree_(&tree), origin_(origin), place_(place) {}
+
   SPOROS_INLINE static void check(const Point& offset) {
     if constexpr (detail::debug_checks)
       detail::require(detail::in_shape<Shape>(offset), "a Stencil's tap is outside its shape");

@@ -16,23 +16,24 @@ concept GainsByStorageOrder =
 
 // Visits (1 or 0, Cell) as a loop of CellsAs::padded_cells does, but the cells have no coordinates.
 template <class Tree>
-struct StoredCells : GroupShape {
+struct StoredCells : BrickShape<BrickOf<Tree>> {
   using Brick = BrickOf<Tree>;
   using Arguments = Types<int, Cell<Tree>>;
-  static constexpr int group_width = Brick::volume();
-  static constexpr int unit_items = Brick::volume();
-  static constexpr int lanes = Brick::run();
-  static constexpr size_t scratch_bytes = 0;
+  // With no coordinates, a run may span rows. Long ones mean fewer branches.
+  static constexpr int lanes = largest_divisor(Brick::volume(), 32);
 
   const ListEntry* bricks = nullptr;  // Null to take every number.
   int64_t count;
   const uint64_t* masks;
   const uint64_t* grid_number;
+  // Unless the bricks are nearly empty, it is quicker to stream through their gaps than to jump them.
+  bool is_thin;
 
   explicit StoredCells(GridStorage& grid)
       : count(grid.brick_bound()),
         masks(grid.arrays().masks[Topology<Tree>::leaf]),
-        grid_number(&grid.arrays().status->number) {
+        grid_number(&grid.arrays().status->number),
+        is_thin(grid.snapshot().active_cells < grid.snapshot().bricks.count * Brick::volume() / 32) {
     // Where most of the storage is free, the list is the shorter way.
     if (const List listed = grid.snapshot().bricks; listed.count < count / 2) {
       bricks = listed.entries;
@@ -46,8 +47,10 @@ struct StoredCells : GroupShape {
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
     const int64_t first = brick(n) * Brick::volume();
     const Stamp stamp = Stamp::of(grid_number);
-    group.template for_each_padded<Brick::volume(), lanes>(
-        masks + brick(n) * Brick::words(), [&](int run, int lane, int is_active) SPOROS_ALWAYS_INLINE {
+    const uint64_t* mask = masks + brick(n) * Brick::words();
+    if (!BrickMask<Brick>::load(mask).any()) return;
+    group.template for_each_bit<Brick::volume(), lanes>(
+        mask, is_thin, [&](int run, int lane, int is_active) SPOROS_ALWAYS_INLINE {
           visit(lane, is_active, Cell<Tree>(first + int64_t{run} * lanes + lane, {}, stamp));
         });
   }
@@ -68,8 +71,16 @@ struct BrickTotals : StoredCells<Tree> {
     StoredCells<Tree>::unit(group, n, [&](int lane, int is_active, const Cell<Tree>& cell) SPOROS_ALWAYS_INLINE {
       fold(is_active, cell, by_lane[lane]);
     });
-    for (int lane = 1; lane < StoredCells<Tree>::lanes; ++lane) Reducer::join(by_lane[0], by_lane[lane]);
+    join_halves<StoredCells<Tree>::lanes>(by_lane);
     visit(0, this->brick(n), by_lane[0]);
+  }
+
+  template <int Lanes>
+  SPOROS_INLINE static void join_halves(Value* by_lane) {
+    if constexpr (Lanes > 1) {
+      for (int lane = 0; lane < Lanes / 2; ++lane) Reducer::join(by_lane[lane], by_lane[lane + ceil_div(Lanes, 2)]);
+      join_halves<ceil_div(Lanes, 2)>(by_lane);
+    }
   }
 };
 

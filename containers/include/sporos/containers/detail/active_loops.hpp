@@ -30,6 +30,15 @@ struct ChildLoop : GroupShape {
   }
 };
 
+// A loop whose units are bricks.
+template <class Brick>
+struct BrickShape : GroupShape {
+  static constexpr int group_width = Brick::volume();
+  static constexpr int unit_items = Brick::volume();
+  static constexpr int lanes = Brick::run();
+  static constexpr size_t scratch_bytes = 0;
+};
+
 enum class CellsAs : std::uint8_t {
   cells,
   boxes,
@@ -39,7 +48,7 @@ enum class CellsAs : std::uint8_t {
 
 // The active cells in a window, a brick at a time, with a Stencil of each source.
 template <class Tree, CellsAs As, class... Stencils>
-struct CellLoop : GroupShape {
+struct CellLoop : BrickShape<BrickOf<Tree>> {
   using Point = Coord<Tree::rank>;
   using Brick = BrickOf<Tree>;
   using Arguments = std::conditional_t<
@@ -49,9 +58,7 @@ struct CellLoop : GroupShape {
     uint64_t mask[Brick::words()];
     Pack<typename Stencils::Tile...> tiles;
   };
-  static constexpr int group_width = Brick::volume();
-  static constexpr int unit_items = Brick::volume();
-  static constexpr int lanes = Brick::run();
+  using BrickShape<Brick>::lanes;
   static constexpr size_t scratch_bytes = sizeof(Scratch);
 
   const ListEntry* bricks;
@@ -62,6 +69,8 @@ struct CellLoop : GroupShape {
   bool is_restricted;
   Topology<Tree> tree;
   Pack<const typename Stencils::value_type*...> sources;
+
+  const void* family() const { return looks_ahead() ? tree.number : nullptr; }
 
   template <class Group, class Visit>
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
@@ -85,13 +94,23 @@ struct CellLoop : GroupShape {
     }
     if constexpr (sizeof...(I) > 0) {
       if (!BrickMask<Brick>::load(mask).any()) return;
-      if constexpr (Group::is_one_thread) {
-        const Point later = to_rank<Tree::rank>(bricks[min(n + 2, count - 1)].origin);
-        (Stencils::Tile::prefetch(group, tree, item<I>(sources), later), ...);
-      }
       (item<I>(scratch.tiles).load(group, tree, item<I>(sources), origin), ...);
       group.barrier();
     }
+
+    const int64_t later = min(n + distance, count - 1);
+    const int64_t later_first = int64_t{bricks[later].node} * Brick::volume();
+    [[maybe_unused]] Pack<typename Stencils::Ahead...> tiles_ahead{};
+    if (Group::is_one_thread && looks_ahead()) {
+      (item<I>(tiles_ahead).find(tree, item<I>(sources), to_rank<Tree::rank>(bricks[later].origin)), ...);
+    }
+    const auto look_ahead = [&]([[maybe_unused]] int w) SPOROS_ALWAYS_INLINE {
+      if constexpr (Group::is_one_thread) {
+        if (!looks_ahead()) return;
+        (item<I>(tiles_ahead).prefetch(group, w), ...);
+        group.prefetch(later_first + 64 * w, masks[later * Brick::words() + w]);
+      }
+    };
 
     const int64_t first = int64_t{bricks[n].node} * Brick::volume();
     const Stamp stamp = Stamp::of(tree.number);
@@ -102,13 +121,13 @@ struct CellLoop : GroupShape {
         visit(lane, Box<Tree::rank>{origin + place, origin + place + Point::all(1)});
       } else {
         visit(lane, is_active..., Cell<Tree>(first + int64_t{run} * lanes + lane, origin + place, stamp),
-              Stencils(item<I>(scratch.tiles), tree, origin, place)...);
+              Stencils(item<I>(scratch.tiles), tree, origin, place, static_cast<unsigned>(run * lanes), lane)...);
       }
     };
     if constexpr (As != CellsAs::padded_cells) {
-      group.template for_each_set<Brick::volume(), lanes>(mask, visit_cell);
+      group.template for_each_set<Brick::volume(), lanes>(mask, visit_cell, look_ahead);
     } else if (window.encloses(box)) {
-      group.template for_each_padded<Brick::volume(), lanes>(mask, visit_cell);
+      group.template for_each_padded<Brick::volume(), lanes>(mask, visit_cell, look_ahead);
     } else {  // The functor may index other data by coordinate, so it must not see cells outside the window.
       group.for_each(Brick::volume(), [&](int bit) SPOROS_ALWAYS_INLINE {
         if ((mask[bit / 64] >> bit % 64 & 1) != 0) visit_cell(bit / lanes, bit % lanes, 1);
@@ -116,6 +135,10 @@ struct CellLoop : GroupShape {
     }
   }
 
+  // List order jumps about in memory, so the processor cannot foresee it. A small grid is in its cache already.
+  SPOROS_INLINE bool looks_ahead() const { return count > (1 << 18) / Brick::volume(); }
+
+  static constexpr int distance = max(2, min(16, 1024 / Brick::volume()));
   static constexpr int row_axis = Brick::row_axis();
 };
 

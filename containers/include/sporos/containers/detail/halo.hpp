@@ -6,6 +6,12 @@
 
 namespace sporos::detail {
 
+// The box of cells that a tile has from one brick: its size, slowest axis first, and where it starts in each.
+struct SharedCells {
+  int slabs, planes, rows, columns;
+  int in_brick, in_tile;
+};
+
 template <class Brick, class Shape>
 struct Halo;
 
@@ -27,6 +33,19 @@ struct Halo<Lattice<ColumnMajor, Extents...>, Shape> {
     return Tile::index(point - Point::all(Shape::lo));
   }
 
+  // The same for the brick's cell with this index, with fewer steps than by way of its point.
+  SPOROS_INLINE static constexpr int tile_index_of_cell(unsigned index) {
+    unsigned result = index + static_cast<unsigned>(tile_index({}));
+    unsigned tile_stride = 1;
+    static_for<Brick::rank - 1>([&](auto n) SPOROS_ALWAYS_INLINE {
+      constexpr int axis = Brick::nth_fastest(decltype(n)::value);
+      index /= static_cast<unsigned>(Brick::extents()[axis]);
+      result += index * tile_stride * static_cast<unsigned>(Shape::hi - Shape::lo);
+      tile_stride *= static_cast<unsigned>(Tile::extents()[axis]);
+    });
+    return static_cast<int>(result);
+  }
+
   // The cells of neighbour n that are in the tile, counted from that neighbour's first cell.
   SPOROS_INLINE static constexpr Box<Brick::rank> overlap(int n) {
     const Point shift = step(n) * Brick::extents();
@@ -34,10 +53,26 @@ struct Halo<Lattice<ColumnMajor, Extents...>, Shape> {
                                      {Point::all(Shape::lo) - shift, Brick::extents() + Point::all(Shape::hi) - shift});
   }
 
+  SPOROS_INLINE static constexpr SharedCells shared_with(int n) {
+    const Box<Brick::rank> part = overlap(n);
+    const auto size = [&](int k) SPOROS_ALWAYS_INLINE {
+      return k < Brick::rank ? (part.hi - part.lo)[Brick::nth_fastest(k)] : 1;
+    };
+    return {
+        size(3), size(2), size(1), size(0), Brick::index(part.lo), tile_index(part.lo + step(n) * Brick::extents())};
+  }
+  template <int N>
+  SPOROS_INLINE static constexpr SharedCells shared_with(std::integral_constant<int, N> /*n*/) {
+    constexpr SharedCells shared = shared_with(N);
+    return shared;
+  }
+
+  static constexpr bool has_few_neighbours = Around::volume() <= 27;
+
   // Calls f(n) for each needed neighbour; with a constant where they are few, so that their loops have fixed lengths.
   template <class F>
   SPOROS_INLINE static void for_each_neighbour(const F& f) {
-    if constexpr (Around::volume() <= 27) {
+    if constexpr (has_few_neighbours) {
       static_for<Around::volume()>([&](auto n) SPOROS_ALWAYS_INLINE {
         if constexpr (is_needed(decltype(n)::value)) f(n);
       });
@@ -63,90 +98,13 @@ struct Halo<Lattice<ColumnMajor, Extents...>, Shape> {
   // The group calls f(index in neighbour n, index in the tile) for each cell that the two share.
   template <class Group, class N, class F>
   SPOROS_INLINE static void for_each_shared_cell(const Group& group, N n, const F& f) {
-    const Box<Brick::rank> part = constant_if_possible(n);
-    const int in_brick = Brick::index(part.lo);
-    const int in_tile = tile_index(part.lo + step(n) * Brick::extents());
-    const auto size = [&](int k) SPOROS_ALWAYS_INLINE {
-      return k < Brick::rank ? (part.hi - part.lo)[Brick::nth_fastest(k)] : 1;
-    };
-    for (int slab = 0; slab < size(3); ++slab) {
-      group.for_each(size(2), size(1), size(0), [&](int plane, int row, int column) SPOROS_ALWAYS_INLINE {
-        f(in_brick + Brick::distance(slab, plane, row) + column, in_tile + Tile::distance(slab, plane, row) + column);
+    const SharedCells part = shared_with(n);
+    for (int slab = 0; slab < part.slabs; ++slab) {
+      group.for_each(part.planes, part.rows, part.columns, [&](int plane, int row, int column) SPOROS_ALWAYS_INLINE {
+        f(part.in_brick + Brick::distance(slab, plane, row) + column,
+          part.in_tile + Tile::distance(slab, plane, row) + column);
       });
     }
-  }
-
-  // Calls f(first index in neighbour n, cells) for stretches of memory that cover the shared cells.
-  template <class N, class F>
-  SPOROS_INLINE static void for_each_stretch(N n, const F& f) {
-    Box<Brick::rank> planes = constant_if_possible(n);
-    Point last;
-    static_for<min(Brick::rank, 2)>([&](int k) SPOROS_ALWAYS_INLINE {
-      const int axis = Brick::nth_fastest(k);
-      last[axis] = planes.hi[axis] - 1 - planes.lo[axis];
-      planes.hi[axis] = planes.lo[axis] + 1;
-    });
-    Brick::for_each_point(
-        planes, [&](const Point& first) SPOROS_ALWAYS_INLINE { f(Brick::index(first), Brick::index(last) + 1); });
-  }
-
- private:
-  SPOROS_INLINE static Box<Brick::rank> constant_if_possible(int n) { return overlap(n); }
-  template <int N>
-  SPOROS_INLINE static Box<Brick::rank> constant_if_possible(std::integral_constant<int, N> /*n*/) {
-    constexpr Box<Brick::rank> part = overlap(N);
-    return part;
-  }
-};
-
-// Arrays, and structs with const members, are trivially copyable but cannot be assigned.
-template <class T>
-SPOROS_INLINE void copy_value(T& to, const T& from) {
-  if constexpr (std::is_copy_assignable_v<T>) {
-    to = from;
-  } else {
-    __builtin_memcpy(static_cast<void*>(&to), &from, sizeof(T));
-  }
-}
-
-// A copy of one brick of a view with its rim, in a group's scratch.
-template <class T, class Tree, class Shape>
-struct StagedTile {
-  using Geometry = Halo<BrickOf<Tree>, Shape>;
-  using Brick = BrickOf<Tree>;
-
-  uint32_t bricks[Geometry::Around::volume()];
-  T values[Geometry::Tile::volume()];
-
-  // Asks for the rows that load() will read for another brick. The neighbours along a row are left out: they come just
-  // before and after it in the list.
-  template <class Group>
-  SPOROS_INLINE static void prefetch(const Group& group, const Topology<Tree>& tree, const T* data,
-                                     const Coord<Tree::rank>& origin) {
-    Geometry::for_each_neighbour([&](auto n) SPOROS_ALWAYS_INLINE {
-      if (Geometry::step(n)[Brick::nth_fastest(0)] != 0) return;
-      const T* source =
-          data + int64_t{tree.find_brick(origin + Geometry::step(n) * Brick::extents())} * Brick::volume();
-      Geometry::for_each_stretch(n, [&](int first, int cells) SPOROS_ALWAYS_INLINE {
-        group.prefetch(source + first, static_cast<size_t>(cells) * sizeof(T));
-      });
-    });
-  }
-
-  // The group must pass a barrier before it reads the values.
-  template <class Group>
-  SPOROS_INLINE void load(const Group& group, const Topology<Tree>& tree, const T* data,
-                          const Coord<Tree::rank>& origin) {
-    Geometry::share_neighbours(group, [&](int n) SPOROS_ALWAYS_INLINE {
-      bricks[n] = tree.find_brick(origin + Geometry::step(n) * Brick::extents());
-    });
-    group.barrier();
-    Geometry::for_each_neighbour([&](auto n) SPOROS_ALWAYS_INLINE {
-      const T* source = data + int64_t{bricks[n]} * Brick::volume();
-      Geometry::for_each_shared_cell(group, n, [&](int in_brick, int in_tile) SPOROS_ALWAYS_INLINE {
-        copy_value(values[in_tile], source[in_brick]);
-      });
-    });
   }
 };
 

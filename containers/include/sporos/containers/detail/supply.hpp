@@ -9,12 +9,14 @@ namespace sporos::detail {
 struct SupplyCounts {
   alignas(64) int64_t taken;
   int64_t capacity;
+  int64_t warm_mark;  // On the host, whoever passes this place gets more memory ready.
 };
 
 class Pool;
 
 // On the host: whether the pool now has room for this many items. Safe from any thread.
 bool grow_in_kernel(Pool& pool, int64_t items);
+void warm_ahead(Pool& pool, int64_t place);
 
 struct Supply {
   SupplyCounts* counts = nullptr;
@@ -23,6 +25,7 @@ struct Supply {
   // The first of `items` consecutive places, or -1 if there is no room.
   SPOROS_INLINE int64_t take(int64_t items) const {
     const int64_t first = atomic_fetch_add(&counts->taken, items);
+    SPOROS_ON_HOST(if (first >= load_relaxed(&counts->warm_mark)) warm_ahead(*pool, first);)
     if (first + items <= load_published(&counts->capacity)) return first;
     SPOROS_ON_HOST(if (grow_in_kernel(*pool, first + items)) return first;)
     return -1;

@@ -23,8 +23,10 @@ struct Topology {
   using Brick = BrickOf<Tree>;
 
   Box<rank> domain;
-  Point root_first;
-  Point root_extents;
+  // Where the root starts, and its size in cells and in children.
+  Point root_origin;
+  uint32_t root_cells[rank] = {};
+  uint32_t root_extents[rank] = {};
   uint64_t* masks[leaf + 1] = {};
   uint32_t* children[leaf] = {};
   HashTable hash;
@@ -33,20 +35,23 @@ struct Topology {
   Topology() = default;
   explicit Topology(const GridArrays& arrays)
       : domain(to_rank<rank>(arrays.domain)),
-        root_first(to_rank<rank>(arrays.root_first)),
-        root_extents(to_rank<rank>(arrays.root_extents)),
+        root_origin(to_rank<rank>(arrays.root_first) * Level<Tree, 0>::Span::extents()),
         hash(arrays.hash),
         number(&arrays.status->number) {
+    for (int axis = 0; axis < rank; ++axis) {
+      root_extents[axis] = static_cast<uint32_t>(arrays.root_extents[axis]);
+      root_cells[axis] = root_extents[axis] * static_cast<uint32_t>(Level<Tree, 0>::Span::extents()[axis]);
+    }
     for (int level = 0; level <= leaf; ++level) masks[level] = arrays.masks[level];
     for (int level = 0; level < leaf; ++level) children[level] = arrays.children[level];
   }
 
   // Where the value at any coordinate is, or a place that holds the background.
-  SPOROS_INLINE int64_t value_index(const Point& c) const { return cell_index(descend<0, leaf, false>(0, c), c); }
+  SPOROS_INLINE int64_t value_index(Point c) const { return cell_index(descend<0, leaf, false>(0, c), c); }
 
   // The brick that holds the coordinate. Below a Dense leaf it is 0 unless active; otherwise its mask tells.
   template <int From = 0>
-  SPOROS_INLINE uint32_t find_brick(const Point& c, uint32_t node = 0) const {
+  SPOROS_INLINE uint32_t find_brick(Point c, uint32_t node = 0) const {
     const uint32_t brick = descend<From, leaf, true>(node, c);
     return has_leaf_masks || brick >= bricks_per_block ? brick : 0;
   }
@@ -76,7 +81,9 @@ struct Topology {
     } else if constexpr (Level<Tree, From>::kind == LevelKind::hash) {
       return descend<From + 1, To, Gated>(hash.find(root_key(c)), c);
     } else {
-      if (From == 0 && !in_root(c)) return 0;
+      if (From == 0 && !in_root(c)) [[unlikely]] {
+        return 0;
+      }
       const uint32_t index = child_index<From>(c);
       if constexpr (Gated && From == gate_level && Level<Tree, From>::kind == LevelKind::bitmasked) {
         if (!is_set<From>(node, index)) return 0;
@@ -94,7 +101,8 @@ struct Topology {
     uint32_t index = 0;
     static_for<rank>([&](int n) SPOROS_ALWAYS_INLINE {
       const int axis = Level<Tree, 0>::Children::nth_fastest(rank - 1 - n);
-      index = index * static_cast<uint32_t>(root_extents[axis]) + root_place(c, axis);
+      index = index * root_extents[axis] +
+              from_origin(c, axis) / static_cast<uint32_t>(Level<Tree, 0>::Span::extents()[axis]);
     });
     return index;
   }
@@ -104,7 +112,19 @@ struct Topology {
     requires(L > 0)
   {
     using Children = typename Level<Tree, L>::Children;
-    return static_cast<uint32_t>(Children::index(Children::remainder(Level<Tree, L>::Span::quotient(c))));
+    uint32_t index = 0;
+    static_for<rank>([&](auto n) SPOROS_ALWAYS_INLINE {
+      constexpr int axis = decltype(n)::value;
+      constexpr auto span = static_cast<uint32_t>(Level<Tree, L>::Span::extents()[axis]);
+      constexpr auto extent = static_cast<uint32_t>(Children::extents()[axis]);
+      constexpr auto stride =
+          static_cast<uint32_t>(Children::index(Point::from([](int k) { return k == axis ? 1 : 0; })));
+      // Unsigned division is the cheaper, so whole children of the root are added to make the coordinate positive.
+      constexpr auto period = static_cast<uint32_t>(Level<Tree, 0>::Span::extents()[axis]);
+      constexpr uint32_t shift = (period & (period - 1)) == 0 ? 0 : round_up(uint32_t{coord_limit}, period);
+      index += (static_cast<uint32_t>(c[axis]) + shift) / span % extent * stride;
+    });
+    return index;
   }
 
   template <int L>
@@ -133,13 +153,12 @@ struct Topology {
   }
 
  private:
-  SPOROS_INLINE uint32_t root_place(const Point& c, int axis) const {
-    return static_cast<uint32_t>(Level<Tree, 0>::Span::quotient(c)[axis]) - static_cast<uint32_t>(root_first[axis]);
+  SPOROS_INLINE uint32_t from_origin(const Point& c, int axis) const {
+    return static_cast<uint32_t>(c[axis]) - static_cast<uint32_t>(root_origin[axis]);
   }
 
   SPOROS_INLINE bool in_root(const Point& c) const {
-    return Point::on_every_axis(
-        [&](int axis) SPOROS_ALWAYS_INLINE { return root_place(c, axis) < static_cast<uint32_t>(root_extents[axis]); });
+    return Point::on_every_axis([&](int axis) SPOROS_ALWAYS_INLINE { return from_origin(c, axis) < root_cells[axis]; });
   }
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sporos/core/cuda/collectives.hpp>
+#include <sporos/core/detail/loops.hpp>
 
 namespace sporos::detail::cuda {
 
@@ -41,8 +42,8 @@ class Group {
   }
 
   // Threads are mapped to set bits, not to bits, so none idles in a block that is partly active.
-  template <int Bits, int Run, class F>
-  SPOROS_DEVICE void for_each_set(const uint64_t* mask, const F& f) const {
+  template <int Bits, int Run, class F, class Ahead = NothingAhead>
+  SPOROS_DEVICE void for_each_set(const uint64_t* mask, const F& f, const Ahead& /*before_word*/ = {}) const {
     int count = 0;
     for (int w = 0; w < ceil_div(Bits, 64); ++w) count += popcount(mask[w]);
     const int share = ceil_div(count, slice_.size);
@@ -70,8 +71,8 @@ class Group {
     for (; rank < end; rank += step) visit(rank);
   }
 
-  template <int Bits, int Run, class F>
-  SPOROS_DEVICE void for_each_padded(const uint64_t* mask, const F& f) const {
+  template <int Bits, int Run, class F, class Ahead = NothingAhead>
+  SPOROS_DEVICE void for_each_padded(const uint64_t* mask, const F& f, const Ahead& /*before_word*/ = {}) const {
     for_each_set<Bits, Run>(mask, [&](int run, int lane) { f(run, lane, 1); });
   }
 

@@ -29,7 +29,15 @@ struct ItemShape {
 //   lanes           every lane is below this
 //   scratch_bytes
 //   unit(group, n, visit)
-struct GroupShape {};
+struct GroupShape {
+  // A loop that will call group.prefetch names the family of the arrays that it means.
+  static const void* family() { return nullptr; }
+};
+
+// For the `before_word` of a group's loops over masks.
+struct NothingAhead {
+  SPOROS_INLINE void operator()(int /*word*/) const {}
+};
 
 // A unit is one call on each thread of a team.
 //   request         a TeamRequest

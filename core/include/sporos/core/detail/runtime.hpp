@@ -35,6 +35,8 @@ class Runtime {
   virtual AddressRange reserve(size_t bytes) = 0;
   // Puts zeroed memory behind the range up to at least `bytes`. Returns the new total, or the old one if it cannot.
   virtual size_t commit(AnySpace space, AddressRange range, size_t committed, size_t bytes) = 0;
+  // A hint that this committed memory is about to be written.
+  virtual void prefault(char* /*start*/, size_t /*bytes*/) {}
   // Gives back the memory beyond `bytes`, as far as it can. Returns the new total.
   virtual size_t decommit(AddressRange range, size_t committed, size_t bytes) noexcept = 0;
   virtual void release(AddressRange range, size_t committed) noexcept = 0;

@@ -5,6 +5,17 @@
 
 namespace sporos::detail {
 
+// An array that shares its indices with the others of its family, as the views of one grid do.
+struct FamilyArray {
+  const void* family = nullptr;
+  const char* data = nullptr;
+  int64_t item_bytes = 0;
+};
+
+namespace host {
+class Streams;
+}
+
 class Counted {
  public:
   Counted() = default;
@@ -17,16 +28,17 @@ class Counted {
   static void release(std::uintptr_t handle);
 
   long use_count() const { return __atomic_load_n(&references_, __ATOMIC_RELAXED); }
+  virtual FamilyArray array() const { return {}; }
 
  private:
   long references_ = 1;
 };
 
 // While one is alive, the handles that this thread copies hold no reference, and nor do copies of those. Each thread
-// copies a functor so, and no thread touches a shared count.
+// copies a functor so, and no thread touches a shared count. `held`, if given, is told of their arrays.
 class BorrowHandles {
  public:
-  BorrowHandles();
+  explicit BorrowHandles(host::Streams* held);
   BorrowHandles(const BorrowHandles&) = delete;
   BorrowHandles& operator=(const BorrowHandles&) = delete;
   ~BorrowHandles();
@@ -36,8 +48,8 @@ class BorrowHandles {
 };
 
 template <class T>
-T borrowed_copy(const T& original) {
-  const BorrowHandles borrow;
+T borrowed_copy(const T& original, host::Streams* held = nullptr) {
+  const BorrowHandles borrow(held);
   return original;
 }
 

@@ -17,9 +17,9 @@ template <class Tuning, class Loop, class Functor, class Body>
   __builtin_prefetch(functor);
   __builtin_prefetch(body);
   const Loop own_loop = borrowed_copy(*static_cast<const Loop*>(loop));
-  const Functor own_functor = borrowed_copy(*static_cast<const Functor*>(functor));
-  const Body own_body = *static_cast<const Body*>(body);
   Worker<Loop, Tuning::batch> worker(chunks.launch(), own_loop);
+  const Functor own_functor = borrowed_copy(*static_cast<const Functor*>(functor), worker.streams());
+  const Body own_body = *static_cast<const Body*>(body);
   int64_t first = 0;
   int64_t last = 0;
   while (chunks.next(first, last)) own_body(worker, own_loop, own_functor, first, last);

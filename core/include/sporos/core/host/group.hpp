@@ -1,6 +1,8 @@
 // On the host a group is one thread, and its lanes are vector lanes.
 #pragma once
 
+#include <sporos/core/detail/loops.hpp>
+#include <sporos/core/host/streams.hpp>
 #include <sporos/core/host/sweep.hpp>
 
 namespace sporos::detail::host {
@@ -9,16 +11,17 @@ namespace sporos::detail::host {
 template <bool Independent, int Batch>
 class Group {
  public:
-  SPOROS_INLINE explicit Group(char* scratch) : scratch_(scratch) {}
+  SPOROS_INLINE Group(char* scratch, const Streams& streams) : scratch_(scratch), streams_(streams) {}
 
   SPOROS_INLINE char* scratch() const { return scratch_; }
   SPOROS_INLINE void barrier() const {}
 
   // A lone thread gains by unrolling, and by asking for a later unit's memory. A device has other warps to run.
   static constexpr bool is_one_thread = true;
-  SPOROS_INLINE static void prefetch([[maybe_unused]] const void* start, [[maybe_unused]] size_t bytes) {
-    SPOROS_ON_HOST(for (size_t at = 0; at < bytes; at += 64) __builtin_prefetch(static_cast<const char*>(start) + at);)
-  }
+  SPOROS_INLINE static void prefetch(const void* address) { host::prefetch(address); }
+  SPOROS_INLINE static void copy(void* to, const void* from, size_t bytes) { copy_bytes(to, from, bytes); }
+  // The items first + bit, for the set bits of the word, in the arrays of the loop's family that the functor holds.
+  SPOROS_INLINE void prefetch(int64_t first, uint64_t word) const { streams_.prefetch(first, word); }
 
   template <class Index, class F>
   SPOROS_INLINE void for_each(Index count, const F& f) const {
@@ -37,52 +40,85 @@ class Group {
   }
 
   // Calls f(run, lane) for each set bit run * Run + lane of the mask, in order. Full runs become vector instructions.
-  template <int Bits, int Run, class F>
-  SPOROS_INLINE void for_each_set(const uint64_t* mask, const F& f) const {
-    if (is_full<Bits>(mask)) {
-      for_batches<Batch>(0, Bits / Run, [&](int run) SPOROS_ALWAYS_INLINE { whole_run<Run>(run, f); });
-      return;
-    }
+  // before_word(w) is for prefetches, which overlap with the work only if they are spread through it.
+  template <int Bits, int Run, class F, class Ahead = NothingAhead>
+  SPOROS_INLINE void for_each_set(const uint64_t* mask, const F& f, const Ahead& before_word = {}) const {
+    if (is_full<Bits>(mask)) return all_runs<Bits, Run>(f, before_word);
     for (int w = 0; w < ceil_div(Bits, 64); ++w) {
-      const uint64_t whole = whole_runs<Run>(mask[w]);
-      for (uint64_t left = mask[w]; left != 0;) {
-        const auto bit = static_cast<unsigned>(64 * w + lowest_bit(left));
-        if (splits_words<Run> && (whole >> bit % 64 & 1) != 0) {
-          whole_run<Run>(static_cast<int>(bit / Run), f);
-          left &= ~(low_bits(Run) << bit % 64);
-        } else {
+      before_word(w);
+      uint64_t left = mask[w];
+      for (uint64_t whole = splits_words<Run> ? whole_runs<Run>(left) : 0;; whole &= whole - 1) {
+        for (uint64_t single = left & ~whole & (whole - 1); single != 0; single &= single - 1) {
+          const auto bit = static_cast<unsigned>(64 * w + lowest_bit(single));
           f(static_cast<int>(bit / Run), static_cast<int>(bit % Run));
-          left &= left - 1;
         }
+        if (whole == 0) break;
+        whole_run<Run>((64 * w + lowest_bit(whole)) / Run, f);
+        left &= ~low_bits(Run) << lowest_bit(whole);
       }
     }
   }
 
   // Calls f(run, lane, is_set) for each set bit, and for the clear bits of the same runs, so that all runs are whole.
   // is_set is an int: GCC does not vectorise a bool beside doubles.
-  template <int Bits, int Run, class F>
-  SPOROS_INLINE void for_each_padded(const uint64_t* mask, const F& f) const {
+  template <int Bits, int Run, class F, class Ahead = NothingAhead>
+  SPOROS_INLINE void for_each_padded(const uint64_t* mask, const F& f, const Ahead& before_word = {}) const {
     const auto set = [&](int run, int lane) SPOROS_ALWAYS_INLINE { f(run, lane, 1); };
-    if constexpr (!splits_words<Run> || Run > 32) {
-      for_each_set<Bits, Run>(mask, set);
+    if constexpr (Run < 4 || Run > 32) {
+      for_each_set<Bits, Run>(mask, set, before_word);
     } else if (is_full<Bits>(mask)) {
-      for_batches<Batch>(0, Bits / Run, [&](int run) SPOROS_ALWAYS_INLINE { whole_run<Run>(run, set); });
+      all_runs<Bits, Run>(set, before_word);
+    } else if constexpr (!splits_words<Run>) {
+      for_each_bit<Bits, Run>(mask, true, f, before_word);
     } else {
       for (int w = 0; w < ceil_div(Bits, 64); ++w) {
-        for (uint64_t left = touched_runs<Run>(mask[w]); left != 0; left &= left - 1) {
+        before_word(w);
+        const uint64_t word = mask[w];
+        for (uint64_t left = touched_runs<Run>(word); left != 0; left &= left - 1) {
           const int first = lowest_bit(left);
-          const auto bits = static_cast<uint32_t>(mask[w] >> first);
-          whole_run<Run>((64 * w + first) / Run, [&](int run, int lane) SPOROS_ALWAYS_INLINE {
-            f(run, lane, static_cast<int>(bits >> lane & 1));
-          });
+          padded_run<Run>((64 * w + first) / Run, static_cast<uint32_t>(word >> first), f);
         }
       }
     }
   }
 
+  // The same for Run <= 32, on empty runs too unless they are to be skipped. Then no branch depends on the mask.
+  template <int Bits, int Run, class F, class Ahead = NothingAhead>
+  SPOROS_INLINE void for_each_bit(const uint64_t* mask, bool skips_empty_runs, const F& f,
+                                  const Ahead& before_word = {}) const {
+    for_each_run<Bits, Run>(before_word, [&](int w, int run) SPOROS_ALWAYS_INLINE {
+      const int first = run * Run - 64 * w;
+      uint64_t bits = mask[w] >> first;
+      if (64 % Run != 0 && first + Run > 64) bits |= mask[w + 1] << (64 - first);
+      const uint64_t worth_running = bits | uint64_t{!skips_empty_runs};
+      if ((worth_running & low_bits(Run)) != 0) padded_run<Run>(run, static_cast<uint32_t>(bits), f);
+    });
+  }
+
  private:
   template <int Run>
   static constexpr bool splits_words = Run >= 4 && 64 % Run == 0;
+
+  // Calls f(w, run) for the runs that start in each word.
+  template <int Bits, int Run, class Ahead, class F>
+  SPOROS_INLINE static void for_each_run(const Ahead& before_word, const F& f) {
+    for (int w = 0; w < ceil_div(Bits, 64); ++w) {
+      before_word(w);
+      const int first = 64 % Run == 0 ? 64 / Run * w : ceil_div(64 * w, Run);
+      const int count = 64 % Run == 0 && Bits % 64 == 0 ? 64 / Run : ceil_div(min(64 * w + 64, Bits), Run) - first;
+      for_batches<Batch>(0, count, [&](int k) SPOROS_ALWAYS_INLINE { f(w, first + k); });
+    }
+  }
+
+  template <int Bits, int Run, class F, class Ahead>
+  SPOROS_INLINE static void all_runs(const F& f, const Ahead& before_word) {
+    for_each_run<Bits, Run>(before_word, [&](int /*w*/, int run) SPOROS_ALWAYS_INLINE { whole_run<Run>(run, f); });
+  }
+
+  template <int Run, class F>
+  SPOROS_INLINE static void padded_run(int run, uint32_t bits, const F& f) {
+    whole_run<Run>(run, [&](int /*run*/, int lane) SPOROS_ALWAYS_INLINE { f(run, lane, test_lane(bits, lane)); });
+  }
 
   template <int Run, class F>
   SPOROS_INLINE static void whole_run(int run, const F& f) {
@@ -115,6 +151,7 @@ class Group {
   }
 
   char* scratch_;
+  const Streams& streams_;
 };
 
 }  // namespace sporos::detail::host

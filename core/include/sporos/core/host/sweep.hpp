@@ -17,6 +17,33 @@ SPOROS_INLINE void for_batches(Index begin, Index end, const F& f) {
   for (Index i = begin; i < end; ++i) f(i);
 }
 
+// For a few bytes whose number is a constant. GCC's own memcpy moves 16 at a time.
+SPOROS_INLINE void copy_bytes(void* to, const void* from, size_t bytes) {
+  size_t done = 0;
+#ifndef __CUDA_ARCH__
+  using Vector [[gnu::vector_size(32), gnu::aligned(1), gnu::may_alias]] = char;
+  for (; done + sizeof(Vector) <= bytes; done += sizeof(Vector)) {
+    *reinterpret_cast<Vector*>(static_cast<char*>(to) + done) =
+        *reinterpret_cast<const Vector*>(static_cast<const char*>(from) + done);
+  }
+#endif
+  __builtin_memcpy(static_cast<char*>(to) + done, static_cast<const char*>(from) + done, bytes - done);
+}
+
+inline constexpr auto lane_bits = [] {
+  struct {
+    alignas(64) uint32_t of[32];
+  } bits{};
+  for (int lane = 0; lane < 32; ++lane) bits.of[lane] = uint32_t{1} << lane;
+  return bits;
+}();
+
+// bits >> lane & 1. From a table, since SSE2 cannot shift each lane by its own count.
+SPOROS_INLINE int test_lane([[maybe_unused]] uint32_t bits, [[maybe_unused]] int lane) {
+  SPOROS_ON_DEVICE(return 0;)
+  SPOROS_ON_HOST(return (bits & lane_bits.of[lane]) != 0 ? 1 : 0;)
+}
+
 // Runs a row of indices. With several lanes, neighbouring indices get different ones, so a reduction vectorises.
 // `Independent` spares a short row the compiler's checks that its loads and stores do not overlap.
 template <int Lanes, int Batch, bool Independent>

@@ -19,6 +19,7 @@ class Worker<Loop, Batch> {
   static Work work(const Launch& /*launch*/, const Loop& loop) { return {loop.count, 1, false}; }
 
   Worker(const Launch& /*launch*/, const Loop& /*loop*/) {}
+  static Streams* streams() { return nullptr; }
 
   template <int Lanes, bool Independent, class Visit>
   SPOROS_ALWAYS_INLINE void run(const Loop& loop, int64_t first, int64_t last, const Visit& visit) {
@@ -32,9 +33,10 @@ class Worker<Loop, Batch> {
   static constexpr int lanes(int /*preferred*/) { return Loop::lanes; }
   static Work work(const Launch& /*launch*/, const Loop& loop) { return {loop.count, Loop::unit_items, true}; }
 
-  Worker(const Launch& /*launch*/, const Loop& /*loop*/) {
+  Worker(const Launch& /*launch*/, const Loop& loop) : has_streams_(loop.family() != nullptr), streams_(loop.family()) {
     if constexpr (!on_stack) scratch_.allocate(Loop::scratch_bytes);
   }
+  Streams* streams() { return has_streams_ ? &streams_ : nullptr; }
 
   template <int Lanes, bool Independent, class Visit>
   SPOROS_ALWAYS_INLINE void run(const Loop& loop, int64_t first, int64_t last, const Visit& visit) {
@@ -42,7 +44,7 @@ class Worker<Loop, Batch> {
     alignas(64) char local[on_stack ? Loop::scratch_bytes + 1 : 1];
     char* scratch = local;
     if constexpr (!on_stack) scratch = scratch_.template as<char>();
-    const Group<Independent, Batch> group(scratch);
+    const Group<Independent, Batch> group(scratch, streams_);
     for (int64_t unit = first; unit < last; ++unit) loop.unit(group, unit, visit);
   }
 
@@ -52,6 +54,8 @@ class Worker<Loop, Batch> {
     Nothing(AnySpace /*space*/, const char* /*label*/) {}
   };
 
+  bool has_streams_;
+  Streams streams_;
   std::conditional_t<on_stack, Nothing, Buffer> scratch_{Serial(), "sporos::scratch"};
 };
 
@@ -65,6 +69,7 @@ class Worker<Loop, Batch> {
   }
 
   Worker(const Launch& launch, const Loop& loop) { scratch_.allocate(check_team(launch, loop.request)); }
+  static Streams* streams() { return nullptr; }
 
   template <int Lanes, bool Independent, class Visit>
   SPOROS_ALWAYS_INLINE void run(const Loop& loop, int64_t first, int64_t last, const Visit& visit) {

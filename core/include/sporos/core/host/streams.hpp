@@ -1,0 +1,61 @@
+// The arrays that a functor holds, so that a loop which jumps about in them can ask for their memory in time.
+#pragma once
+
+#include <sporos/core/detail/math.hpp>
+#include <sporos/core/detail/shared.hpp>
+
+namespace sporos::detail::host {
+
+inline constexpr int cache_line = 64;
+
+// It must be inlined all the way into its loop: GCC deletes a call to a function that only prefetches.
+SPOROS_INLINE void prefetch([[maybe_unused]] const void* address) { SPOROS_ON_HOST(__builtin_prefetch(address);) }
+
+// A stream is one cache line in every 16 items, so an array of doubles is two of them.
+class Streams {
+ public:
+  explicit Streams(const void* family) : family_(family) {}
+
+  void add(const FamilyArray& array) {
+    if (array.family != family_) return;
+    for (int s = 0; s < count_; ++s) {
+      if (streams_[s].data == array.data) return;
+    }
+    for (int64_t offset = 0; offset < items * array.item_bytes; offset += cache_line) {
+      // A functor that holds this much may well use only part of it.
+      if (count_ == most) {
+        count_ = 0;
+        family_ = this;
+        return;
+      }
+      streams_[count_++] = {array.data + offset, array.item_bytes};
+    }
+  }
+
+  // Asks for the items first + bit, for the set bits of the word. Gaps ask for item 0, which costs less than a branch.
+  SPOROS_INLINE void prefetch(int64_t first, uint64_t word) const {
+    if (count_ == 0) return;
+    int64_t starts[64 / items];
+    static_for<64 / items>([&](int k) SPOROS_ALWAYS_INLINE {
+      starts[k] = (first + k * items) & -int64_t{(word >> k * items & low_bits(items)) != 0};
+    });
+    for (int s = 0; s < count_; ++s) {
+      static_for<64 / items>(
+          [&](int k) SPOROS_ALWAYS_INLINE { host::prefetch(streams_[s].data + starts[k] * streams_[s].item_bytes); });
+    }
+  }
+
+ private:
+  static constexpr int items = 16;
+  static constexpr int most = 12;
+  struct Stream {
+    const char* data;
+    int64_t item_bytes;
+  };
+
+  const void* family_;
+  int count_ = 0;
+  Stream streams_[most];
+};
+
+}  // namespace sporos::detail::host
