@@ -13,13 +13,8 @@ concept Blendable = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8
 template <Blendable T>
 SPOROS_INLINE T blend(int takes_value, T value, T old) {
   using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
-  Bits chosen = 0;
-  Bits other = 0;
-  __builtin_memcpy(&chosen, &value, sizeof(T));
-  __builtin_memcpy(&other, &old, sizeof(T));
-  chosen = other ^ ((chosen ^ other) & static_cast<Bits>(-takes_value));
-  __builtin_memcpy(&value, &chosen, sizeof(T));
-  return value;
+  const auto kept = __builtin_bit_cast(Bits, old);
+  return __builtin_bit_cast(T, kept ^ ((__builtin_bit_cast(Bits, value) ^ kept) & static_cast<Bits>(-takes_value)));
 }
 
 template <class View, class Function>
@@ -49,15 +44,24 @@ void assign(std::string_view label, const Policy& policy, const View& out, const
   parallel_for(label, with_loop(policy, loop), Assign<View, Function>{out, function});
 }
 
-// For a pure function of the values at a cell, which does not ask for its coordinates.
+// The loop of CellsAs::padded_cells that is quickest for work which does not ask for coordinates.
+template <class Grid>
+auto pointwise_policy(std::string_view label, const Grid& grid) {
+  const ActivePolicy policy(grid);
+  if constexpr (GainsByStorageOrder<Grid>) {
+    return with_loop(policy, StoredCells<typename Grid::tree_type>(grid.storage()));
+  } else {
+    return with_loop(policy, policy.template loop<void, CellsAs::padded_cells>(label));
+  }
+}
+
+// For a pure function of the values at a cell.
 template <class T, class Grid, class Function>
 void assign_pointwise(std::string_view label, const SparseView<T, Grid>& out, const Function& function) {
-  const ActivePolicy policy(out.grid());
-  if constexpr (Blendable<T> && GainsByStorageOrder<Grid>) {
-    const StoredCells<typename Grid::tree_type> loop(out.grid().storage());
-    parallel_for(label, with_loop(policy, loop), Assign<SparseView<T, Grid>, Function>{out, function});
+  if constexpr (Blendable<T>) {
+    parallel_for(label, pointwise_policy(label, out.grid()), Assign<SparseView<T, Grid>, Function>{out, function});
   } else {
-    assign<Blendable<T>>(label, policy, out, function);
+    assign<false>(label, ActivePolicy(out.grid()), out, function);
   }
 }
 

@@ -63,9 +63,7 @@ auto fold(std::string_view label, const Term& term, std::type_identity_t<T> neut
   if constexpr (GainsByStorageOrder<Grid>) {
     reduce_in_storage_order(label, x.grid(), functor, Reducer(result));
   } else {
-    const ActivePolicy policy(x.grid());
-    parallel_reduce(label, with_loop(policy, policy.template loop<Term, CellsAs::padded_cells>(label)), functor,
-                    Reducer(result));
+    parallel_reduce(label, pointwise_policy(label, x.grid()), functor, Reducer(result));
   }
   return result;
 }
@@ -130,6 +128,16 @@ struct Combination {
   }
 };
 
+// With one pointer to y: Clang takes its scalar path when it finds two that are equal.
+template <class T, class Grid>
+struct CombineInPlace {
+  Combination<T, Grid> terms;
+
+  SPOROS_INLINE void operator()(int is_active, const typename Grid::Cell& cell) const {
+    terms.y(cell) = choose(is_active, terms(cell), terms.y(cell));
+  }
+};
+
 template <class T, class Grid>
 void require_same_grid(const SparseView<T, Grid>& x, const SparseView<T, Grid>& y, std::string_view label) {
   require_field_of(&x.grid().storage(), &y.storage(), label);
@@ -145,17 +153,19 @@ void combine(std::string_view label, const SparseView<T, Grid>& out, const Combi
 
 }  // namespace detail
 
-// y = a x + y
-template <detail::Number T, class Grid>
-void axpy(std::type_identity_t<T> a, const SparseView<T, Grid>& x, const SparseView<T, Grid>& y) {
-  detail::combine("sporos::axpy", y, {a, x, 1, y});
-}
-
 // y = a x + b y
 template <detail::Number T, class Grid>
 void axpby(std::type_identity_t<T> a, const SparseView<T, Grid>& x, std::type_identity_t<T> b,
            const SparseView<T, Grid>& y) {
-  detail::combine("sporos::axpby", y, {a, x, b, y});
+  constexpr std::string_view label = "sporos::axpby";
+  detail::require_same_grid(y, x, label);
+  parallel_for(label, detail::pointwise_policy(label, y.grid()), detail::CombineInPlace<T, Grid>{{a, x, b, y}});
+}
+
+// y = a x + y
+template <detail::Number T, class Grid>
+void axpy(std::type_identity_t<T> a, const SparseView<T, Grid>& x, const SparseView<T, Grid>& y) {
+  axpby(a, x, 1, y);
 }
 
 // Sums are doubles, or for integer views 64-bit integers.

@@ -34,20 +34,22 @@
 #define SPOROS_FUNCTION_OBJECT inline constexpr
 #endif
 
-// Not `omp simd`, which would turn a functor's exception into std::terminate. GCC must not unroll the short loop
-// first, or it forgets that the iterations are independent.
+// Not `omp simd`, which would turn a functor's exception into std::terminate. A compiler must not unroll the short
+// loop first, or it leaves the pieces scalar.
 #if defined(__CUDACC__)
 #define SPOROS_INDEPENDENT_ITERATIONS
 #elif defined(__clang__)
-#define SPOROS_INDEPENDENT_ITERATIONS SPOROS_PRAGMA(clang loop vectorize(enable))
+#define SPOROS_INDEPENDENT_ITERATIONS SPOROS_PRAGMA(clang loop vectorize(enable) unroll(disable))
 #pragma clang diagnostic ignored "-Wpass-failed"
 #else
 #define SPOROS_INDEPENDENT_ITERATIONS SPOROS_PRAGMA(GCC ivdep) SPOROS_PRAGMA(GCC unroll 1)
 #endif
 
 // For a loop of about four vectors' length. Unrolled any further before it is vectorised, GCC makes a poor job of it.
-#if defined(__CUDACC__) || defined(__clang__)
+#if defined(__CUDACC__)
 #define SPOROS_FOUR_VECTORS
+#elif defined(__clang__)
+#define SPOROS_FOUR_VECTORS SPOROS_INDEPENDENT_ITERATIONS
 #else
 #define SPOROS_FOUR_VECTORS SPOROS_PRAGMA(GCC unroll 4)
 #endif
