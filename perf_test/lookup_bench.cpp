@@ -3,7 +3,6 @@
 #include "volumes.hpp"
 
 #include <optional>
-#include <span>
 
 namespace bench {
 
@@ -44,7 +43,7 @@ void set_by_accessors(const Field& x, const Points& points) {
 
 Trial read(const Shape& shape, Order order, Lookup lookup) {
   const auto sum = lookup == Lookup::accessor ? sum_by_accessors : sum_at;
-  return trial_returning([sum, x = volume_of(shape).x, &points = shape.points(order)] { return sum(x, points); });
+  return trial_returning([sum, x = volume_of(shape).x, points = shape.queries(order)] { return sum(x, points); });
 }
 
 // The time includes making a fresh grid, and the lists that the first loop would pay for.
@@ -60,13 +59,16 @@ Trial activate(const Shape& shape, Order order, Memory memory, Lookup lookup) {
   return {work, [x] { return sp::sum(**x); }, prepare};
 }
 
-Workload workload_of(const std::string& verb, const Shape& shape, Order order) {
-  return {verb + (order == Order::scan ? " scan " : " shuffled ") + shape.name,
-          [&] { return Facts{shape.sum_of_values(), shape.size(), 16 * shape.size()}; }};
+std::string name_of(const std::string& verb, const Shape& shape, Order order) {
+  return verb + (order == Order::scan ? " scan " : " shuffled ") + shape.name;
+}
+
+Facts facts_of(std::span<const Point> points) {
+  return {sum_of_values(points), std::ssize(points), std::ssize(points) * int64_t{sizeof(Point) + sizeof(float)}};
 }
 
 void add_reads(const Shape& shape, Order order) {
-  const Workload workload = workload_of("read", shape, order);
+  const Workload workload{name_of("read", shape, order), [=, &shape] { return facts_of(shape.queries(order)); }};
   for (const Lookup lookup : {Lookup::from_root, Lookup::accessor}) {
     const std::string how = lookup == Lookup::accessor ? " accessor" : "";
     const auto add_reader = [&](const char* name, auto* reader) {
@@ -79,7 +81,7 @@ void add_reads(const Shape& shape, Order order) {
 }
 
 void add_activation(const Shape& shape, Order order, Memory memory) {
-  const Workload workload = workload_of(memory == Memory::fresh ? "activate" : "reactivate", shape, order);
+  const Workload workload{name_of(memory == Memory::fresh ? "activate" : "reactivate", shape, order), [&] { return facts_of(shape.points()); }};
   workload.add("sporos", [=, &shape] { return activate(shape, order, memory, Lookup::from_root); });
   if (order == Order::scan)
     workload.add("sporos accessor", [=, &shape] { return activate(shape, order, memory, Lookup::accessor); });

@@ -18,19 +18,6 @@ struct Shuffled : Points {
   explicit Shuffled(const Shape& shape) : Points(shape.points()) { std::shuffle(begin(), end(), std::mt19937_64(1)); }
 };
 
-Shape shape_of(const char* name, Shell shell) {
-  const auto generate = [shell] {
-    Points points;
-    for (int i = -shell.outer; i < shell.outer; ++i) {
-      for (int j = -shell.outer; j < shell.outer; ++j) {
-        shell.for_column(i, j, [&](int k) { points.push_back({i, j, k}); });
-      }
-    }
-    return points;
-  };
-  return {name, generate, shell};
-}
-
 template <class PointOf>
 Shape thousand(const char* name, PointOf point_of) {
   const auto generate = [point_of] {
@@ -64,10 +51,28 @@ const Points& Shape::points(Order order) const {
   return cached<Scanned>(*this);
 }
 
-double Shape::sum_of_values() const {
+std::span<const Point> Shape::queries(Order order) const {
+  const std::span all = points(order);
+  return order == Order::scan ? all : all.first(std::min<size_t>(all.size(), 1 << 21));
+}
+
+double sum_of_values(std::span<const Point> points) {
   double sum = 0;
-  for (const auto& [i, j, k] : points()) sum += value_at(i, j, k);
+  for (const auto& [i, j, k] : points) sum += value_at(i, j, k);
   return sum;
+}
+
+Shape shape_of(const char* name, Shell shell) {
+  const auto generate = [shell] {
+    Points points;
+    for (int i = -shell.outer; i < shell.outer; ++i) {
+      for (int j = -shell.outer; j < shell.outer; ++j) {
+        shell.for_column(i, j, [&](int k) { points.push_back({i, j, k}); });
+      }
+    }
+    return points;
+  };
+  return {name, generate, shell};
 }
 
 const std::vector<Shape>& shells() {

@@ -6,6 +6,7 @@
 #include <array>
 #include <cmath>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -16,6 +17,8 @@ using Points = std::vector<Point>;
 
 // Small integers, so that every order of addition is exact.
 constexpr float value_at(int i, int j, int k) { return static_cast<float>((i + 3 * j + 5 * k) & 15); }
+
+double sum_of_values(std::span<const Point> points);
 
 // The cells whose distance from the origin is from `inner` up to `outer`.
 struct Shell {
@@ -45,8 +48,11 @@ struct Shape {
 
   const Points& points(Order order = Order::scan) const;
   int64_t size() const { return std::ssize(points()); }
-  double sum_of_values() const;
+  // The cells to read. Shuffled ones are slow, and a sample of them is as slow for each.
+  std::span<const Point> queries(Order order) const;
 };
+
+Shape shape_of(const char* name, Shell shell);
 
 // The shell of radius 500, the ball, and the shell of radius 100.
 const std::vector<Shape>& shells();

@@ -11,7 +11,7 @@ namespace bench {
 struct Trial {
   std::function<void()> work;
   // After the first work(). All the contenders of a workload must give the same number.
-  std::function<double()> result;
+  std::function<double()> result = nullptr;
   // If there is one, it comes before each work(), and is not timed.
   std::function<void()> prepare = nullptr;
 };

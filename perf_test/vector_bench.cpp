@@ -5,11 +5,7 @@
 
 namespace bench {
 
-void by_algorithm(const Field& x, const Field& y) { sp::axpy(2, x, y); }
-
-void by_parallel_for(const Field& x, const Field& y) {
-  sp::parallel_for("axpy", sp::ActivePolicy(x.grid()), SPOROS_LAMBDA(Grid::Cell c) { y(c) += 2 * x(c); });
-}
+void axpy_by_algorithm(const Field& x, const Field& y) { sp::axpy(2, x, y); }
 
 Trial axpy(const Shape& shape, void (*work)(const Field&, const Field&)) {
   const Volume& volume = volume_of(shape);
@@ -30,9 +26,9 @@ void add_benchmarks() {
     const auto bytes = [&] { return cached<Volume>(shape).block_bytes(); };
 
     const Workload axpys{"axpy " + shape.name,
-                         [&] { return Facts{2 * shape.sum_of_values(), shape.size(), 12 * shape.size()}; }};
-    axpys.add("sporos", [&] { return axpy(shape, by_algorithm); });
-    axpys.add("sporos parallel_for", [&] { return axpy(shape, by_parallel_for); });
+                         [&] { return Facts{2 * sum_of_values(shape.points()), shape.size(), 12 * shape.size()}; }};
+    axpys.add("sporos", [&] { return axpy(shape, axpy_by_algorithm); });
+    axpys.add("sporos parallel_for", [&] { return axpy(shape, axpy_by_parallel_for); });
     add(axpys.name, "flat loop", [=](benchmark::State& state) { flat_axpy(state, bytes()); });
     if constexpr (has_openvdb) axpys.add("openvdb", [&] { return with_openvdb::axpy(shape); });
 

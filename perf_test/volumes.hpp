@@ -44,6 +44,10 @@ inline void laplace_by_reads(const Field& x, const Field& y) {
       });
 }
 
+inline void axpy_by_parallel_for(const Field& x, const Field& y) {
+  sp::parallel_for("axpy", sp::ActivePolicy(x.grid()), SPOROS_LAMBDA(Grid::Cell c) { y(c) += 2 * x(c); });
+}
+
 // Its blocks lie in the order of their activation.
 struct Volume {
   Grid grid = empty_grid();

@@ -34,7 +34,7 @@ void apply_stencil(const nanovdb::FloatGrid& grid, float* out) {
 }
 
 template <Lookup How>
-double sum_at(const nanovdb::FloatGrid& grid, const Points& points) {
+double sum_at(const nanovdb::FloatGrid& grid, std::span<const Point> points) {
   double sum = 0;
 #pragma omp parallel reduction(+ : sum)
   {
@@ -66,7 +66,7 @@ Trial laplace(const Shape& shape) {
 Trial read(const Shape& shape, Order order, Lookup lookup) {
   const auto sum = lookup == Lookup::accessor ? sum_at<Lookup::accessor> : sum_at<Lookup::from_root>;
   return trial_returning(
-      [sum, &grid = cached<Volume>(shape).grid, &points = shape.points(order)] { return sum(grid, points); });
+      [sum, &grid = cached<Volume>(shape).grid, points = shape.queries(order)] { return sum(grid, points); });
 }
 
 }  // namespace bench::with_nanovdb

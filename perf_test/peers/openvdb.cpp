@@ -84,7 +84,7 @@ Trial on_leaves(const Shape& shape, int power, const F& f) {
 }
 
 template <class Source>
-double sum_at(const Source& source, const Points& points, const Range& range) {
+double sum_at(const Source& source, std::span<const Point> points, const Range& range) {
   double sum = 0;
   for (size_t n = range.begin(); n < range.end(); ++n) sum += source.getValue(Coord(points[n].data()));
   return sum;
@@ -153,7 +153,7 @@ Trial axpy(const Shape& shape) {
 }
 
 Trial read(const Shape& shape, Order order, Lookup lookup) {
-  return trial_returning([lookup, &tree = volume_of(shape).x, &points = shape.points(order)] {
+  return trial_returning([lookup, &tree = volume_of(shape).x, points = shape.queries(order)] {
     const auto add = [&](const Range& range, double sum) {
       return sum + (lookup == Lookup::accessor ? sum_at(Reader(tree), points, range) : sum_at(tree, points, range));
     };

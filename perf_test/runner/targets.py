@@ -1,0 +1,59 @@
+"""The ratios that Sporos aims for. Contenders are patterns, and the fastest match counts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+MOST_MEMORY_OVERHEAD = 0.10
+
+
+@dataclass(frozen=True)
+class Target:
+    workload: str
+    ours: str
+    theirs: str
+    # The least that their time over ours may be; or against a limit, the most that our time over theirs may be.
+    ratio: float
+    is_limit: bool = False
+
+
+def targets() -> Iterator[Target]:
+    for workload in ("mpm3d 64", "mpm3d 128"):
+        for peer in ("dense atomic", "taichi dense", "taichi sparse"):
+            yield Target(workload, "sporos", peer, 10)
+    yield Target("poisson 128", "sporos with setup", "taichi", 5)
+
+    for shape, by_loop, by_transform, over_spmv in (("shell", 6, 10, 3), ("ball", 15, 20, 8)):
+        for ours, ratio in (("sporos", by_loop), ("sporos transform", by_transform)):
+            for peer in ("openvdb accessor", "nanovdb accessor", "taichi"):
+                yield Target(f"stencil {shape}", ours, peer, ratio)
+        yield Target(f"stencil {shape}", "sporos transform", "kokkos spmv", over_spmv)
+        yield Target(f"stencil {shape}", "sporos transform", "flat copy", 1.4, is_limit=True)
+
+    for workload in ("axpy shell", "axpy ball", "dot shell", "dot ball"):
+        yield Target(workload, "sporos", "flat loop", 1.1, is_limit=True)
+    yield Target("axpy shell", "sporos parallel_for", "openvdb", 1.5)
+
+    for work, peer, ratio in (
+        ("read shuffled", "nanovdb*", 2),
+        ("read scan", "nanovdb*", 1.2),
+        ("activate shuffled", "openvdb", 4),
+        ("activate scan", "openvdb", 2),
+        ("dilate", "openvdb", 2),
+    ):
+        for shape in ("shell", "ball"):
+            yield Target(f"{work} {shape}", "sporos*", peer, ratio)
+
+    yield Target("cycle small shell", "sporos", "taichi", 5)
+    for work, ratio in (("cycle", 5), ("loop unchanged", 10), ("loop changed", 3)):
+        for shape in ("cube of 1000", "line of 1000"):
+            yield Target(f"{work} {shape}", "sporos", "taichi", ratio)
+
+    for workload in ("triad", "triad in cache", "launch"):
+        yield Target(workload, "sporos", "hand-written", 0.95)
+    for workload in ("box stencil 64", "box stencil 256"):
+        yield Target(workload, "sporos", "kokkos", 2.5)
+        yield Target(workload, "sporos", "hand-written", 0.9)
+    yield Target("dot in cache", "sporos", "kokkos", 4)
+
+    yield Target("compile", "sporos", "kokkos", 2)
+    yield Target("compile", "sporos sparse example", "kokkos", 1)
