@@ -81,7 +81,8 @@ void add_reads(const Shape& shape, Order order) {
 }
 
 void add_activation(const Shape& shape, Order order, Memory memory) {
-  const Workload workload{name_of(memory == Memory::fresh ? "activate" : "reactivate", shape, order), [&] { return facts_of(shape.points()); }};
+  const Workload workload{name_of(memory == Memory::fresh ? "activate" : "reactivate", shape, order),
+                          [&] { return facts_of(shape.points()); }};
   workload.add("sporos", [=, &shape] { return activate(shape, order, memory, Lookup::from_root); });
   if (order == Order::scan)
     workload.add("sporos accessor", [=, &shape] { return activate(shape, order, memory, Lookup::accessor); });

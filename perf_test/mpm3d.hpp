@@ -20,25 +20,28 @@ Solver make_solver(int n, bool presorted = false) {
   return {physics, particles};
 }
 
-// An independent solver in double puts the centre of mass here after 1,000 steps on grid 32.
+// After 1,000 steps on grid 32.
 template <class Solver, class Step>
-bool reaches_the_known_answer(const Step& take_step) {
+sp::Vec<double, 3> settled_center(const Step& take_step) {
   auto solver = make_solver<Solver>(32);
   for (int i = 0; i < 1000; ++i) take_step(solver);
-  const auto gap = center_of_mass(solver.particles) - sp::Vec<double, 3>{0.423, 0.146, 0.424};
-  return dot(gap, gap) < 0.005 * 0.005;
+  return center_of_mass(solver.particles);
 }
 
-// The count of steps is fixed, so that each solver does the same work, and the sparse one reorders its particles once.
+// The sparse solver takes enough steps to reorder its particles once. The others' steps are all alike, and slow.
 template <class Solver, class Step>
 void add_mpm3d(const std::string& workload, const std::string& contender, int n, Step take_step,
                bool presorted = false) {
+  using Sparse = mpm3d::Solver<Space>;
+  const int steps = std::same_as<Solver, Sparse> || on_device ? Sparse::steps_between_reorders : 10;
   add(workload, contender, [=](benchmark::State& state) {
-    static const bool is_right = reaches_the_known_answer<Solver>(take_step);
-    auto solver = make_solver<Solver>(n, presorted);
-    run(state, [&] { take_step(solver); }, [] { return is_right; });
+    static const auto center = settled_center<Solver>(take_step);
+    const auto gap = center - sp::Vec<double, 3>{0.423, 0.146, 0.424};  // From an independent solver in double.
+    auto solver = make_solver<Solver>(sized(n, n / 4), presorted);
+    run(state, [&] { take_step(solver); }, [&] { return dot(gap, gap) < 0.005 * 0.005; });
+    show_result(state, {center[0], center[1], center[2]});
     state.SetItemsProcessed(state.iterations() * solver.particles.size());
-  })->Iterations(mpm3d::Solver<Space>::steps_between_reorders);
+  })->Iterations(sized(steps, 1));
 }
 
 // In a Cuda build.

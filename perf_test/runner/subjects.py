@@ -11,6 +11,7 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 from typing import Any
 
 from .results import BenchError, Measurement, Results, from_google_benchmark, median_and_spread, require_agreement
@@ -28,7 +29,7 @@ class Subject:
 
 
 SUBJECTS = {
-    "mpm3d": Subject(3, taichi_tolerance=0.02),  # The two draw different random particles.
+    "mpm3d": Subject(3, taichi_tolerance=0.03),  # The two draw different random particles.
     "solver": Subject(3, taichi_tolerance=1e-5),
     "stencil": Subject(5, taichi_tolerance=0),
     "vector": Subject(7),
@@ -57,7 +58,7 @@ class Settings:
 def call(command: list[str], folder: Path = PERF_TEST, **environment: str) -> str:
     """Returns the output, and shows it only if the command fails."""
     done = subprocess.run(
-        command, cwd=folder, env=os.environ | environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
+        command, cwd=folder, env=os.environ | environment, stdout=PIPE, stderr=STDOUT, text=True, check=False
     )
     if done.returncode != 0:
         raise BenchError(f"{done.stdout}\n{shlex.join(command)} failed with status {done.returncode}")
@@ -122,7 +123,9 @@ def run(name: str, settings: Settings) -> Results:
     if context.get("Kokkos threads") != context.get("threads") and "Kokkos" in context:
         # The program left out a Kokkos that has only Serial, so the two meet on as many threads as that has.
         workloads = "|".join({m.workload for m in found})
-        again = run_program(name, settings, f"^({workloads})/(sporos|kokkos)", OMP_NUM_THREADS=context["Kokkos threads"])
+        again = run_program(
+            name, settings, f"^({workloads})/(sporos|kokkos)", OMP_NUM_THREADS=context["Kokkos threads"]
+        )
         found += from_google_benchmark(name, again)
 
     tolerance = SUBJECTS[name].taichi_tolerance

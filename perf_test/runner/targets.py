@@ -17,6 +17,7 @@ class Target:
 
 
 def targets() -> Iterator[Target]:
+    ratio: float
     for workload in ("mpm3d 64", "mpm3d 128"):
         for peer in ("dense atomic", "taichi dense", "taichi sparse"):
             yield Target(workload, "sporos", peer, 10)

@@ -31,7 +31,9 @@ def seconds_per_pass(trial: Trial, min_time: float) -> float:
     return total / passes
 
 
-def measure(case: Case, settings: dict[str, Any], options: argparse.Namespace) -> tuple[Trial, list[float], list[float]]:
+def measure(
+    case: Case, settings: dict[str, Any], options: argparse.Namespace
+) -> tuple[Trial, list[float], list[float]]:
     """Returns the trial, its result, and its times."""
     ti.init(arch=ti.cpu, cpu_max_num_threads=options.threads, offline_cache=False, log_level=ti.ERROR)
     trial = case.make(**settings)
@@ -75,7 +77,9 @@ def main() -> None:
     parser.add_argument("--sweep", action="store_true", help="print the times of other layouts and block_dims instead")
     options = parser.parse_args()
 
-    cases = [c for c in SUBJECTS[options.subject](options.tiny) if re.search(options.filter, f"{c.workload}/{c.contender}")]
+    cases = [
+        c for c in SUBJECTS[options.subject](options.tiny) if re.search(options.filter, f"{c.workload}/{c.contender}")
+    ]
     if options.sweep:
         for case in cases:
             sweep(case, options)

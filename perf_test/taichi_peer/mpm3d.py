@@ -106,9 +106,7 @@ def trial_of(n: int, presorted: bool, known: dict[bool, list[float]], block: int
 def cases(tiny: bool) -> Iterator[Case]:
     known: dict[bool, list[float]] = {}  # For each kind of grid, since it takes longer than the timing does.
     for n in (64, 128):
-        for presorted in (False, True):
-            make = partial(trial_of, n // 4 if tiny else n, presorted, known)
-            for name, block, blocks in (("dense", 0, [0]), ("sparse", 8, [4, 8, 16])):
-                contender = f"taichi {name} presorted" if presorted else f"taichi {name}"
-                choices = {"block": blocks, "block_dim": [32, 512, 4096, 32768]}
-                yield Case(f"mpm3d {n}", contender, make, {"block": block, "block_dim": 4096}, choices)
+        for name, block, blocks in (("dense", 0, [0]), ("sparse", 8, [4, 8, 16]), ("dense presorted", 0, [0])):
+            make = partial(trial_of, n // 4 if tiny else n, name.endswith("presorted"), known)
+            choices = {"block": blocks, "block_dim": [32, 512, 4096, 32768]}
+            yield Case(f"mpm3d {n}", f"taichi {name}", make, {"block": block, "block_dim": 4096}, choices)

@@ -18,8 +18,8 @@ def around(u: Template, c: Template) -> Any:
     return u[i - 1, j, k] + u[i + 1, j, k] + u[i, j - 1, k] + u[i, j + 1, k] + u[i, j, k - 1] + u[i, j, k + 1]
 
 
-def trial_of(n: int, block: int, block_dim: int, sweeps: int, boost: float) -> Trial:
-    """Solves on n^3 cells in the middle of (2n)^3. `boost` scales the corrections from the coarse levels."""
+def trial_of(n: int, block: int, block_dim: int, sweeps: int) -> Trial:
+    """Solves on n^3 cells in the middle of (2n)^3. `sweeps` is of red-black smoothing, before and after."""
 
     def fields(side: int, count: int) -> list[Any]:
         made = [ti.field(ti.f64) for _ in range(count)]
@@ -68,7 +68,7 @@ def trial_of(n: int, block: int, block_dim: int, sweeps: int, boost: float) -> T
             for o in ti.static([(0, 0, 0), (0, 1, 1), (1, 0, 1), (1, 1, 0)]):
                 child = 2 * c + ti.Vector(o)
                 total += r[child] - 6 * z[child] + around(z, child)
-            coarse[c] = boost / 2 * total
+            coarse[c] = total / 2
 
     @kernel
     def prolong(z: Template, coarse: Template):
@@ -131,11 +131,10 @@ def trial_of(n: int, block: int, block_dim: int, sweeps: int, boost: float) -> T
 
 
 def cases(tiny: bool) -> Iterator[Case]:
-    best = {"block": 16, "block_dim": 4096, "sweeps": 2, "boost": 1.0}
+    best = {"block": 32, "block_dim": 32768, "sweeps": 2}
     choices: dict[str, list[Any]] = {
         "block": [4, 8, 16, 32],
         "block_dim": [512, 4096, 32768],
         "sweeps": [1, 2, 3],
-        "boost": [0.8, 0.9, 1.0],
     }
     yield Case("poisson 128", "taichi", partial(trial_of, 16 if tiny else 128), best, choices)

@@ -15,10 +15,11 @@ class Volume:
     """Two levels of pointers over blocks. A dense block needs a mask of its own to tell which cells are in the set."""
 
     def __init__(self, points: Any, leaf: str, block: int, middle: int, block_dim: int) -> None:
-        x, y, mask = ti.field(ti.f32), ti.field(ti.f32), ti.field(ti.i8)
+        x, y = ti.field(ti.f32), ti.field(ti.f32)
         root = ti.root.pointer(ti.ijk, 2048 // middle // block)
         blocks = root.pointer(ti.ijk, middle)
         has_mask = leaf == "dense"
+        mask: Any = ti.field(ti.i8) if has_mask else None
         if has_mask:
             for field in (x, y, mask):
                 blocks.dense(ti.ijk, block).place(field)
@@ -101,12 +102,15 @@ def case(verb: str, shape: str, tiny: bool, *best: Any) -> Case:
 
 
 def stencil_cases(tiny: bool) -> Iterator[Case]:
-    for shape in ("shell", "ball", "small shell"):
-        yield case("stencil", shape, tiny, "dense", 8, 16, 512)
+    yield case("stencil", "shell", tiny, "bitmasked", 8, 16, 512)
+    yield case("stencil", "ball", tiny, "dense", 16, 8, 4096)
+    yield case("stencil", "small shell", tiny, "bitmasked", 8, 16, 512)
 
 
 def overhead_cases(tiny: bool) -> Iterator[Case]:
     yield case("cycle", "small shell", tiny, "dense", 8, 16, 512)
-    for shape in ("cube of 1000", "line of 1000"):
-        for verb in ("cycle", "loop unchanged", "loop changed"):
-            yield case(verb, shape, tiny, "dense", 8, 16, 512)
+    yield case("cycle", "cube of 1000", tiny, "dense", 16, 16, 512)
+    yield case("cycle", "line of 1000", tiny, "dense", 8, 16, 512)
+    for verb in ("loop unchanged", "loop changed"):
+        yield case(verb, "cube of 1000", tiny, "dense", 16, 8, 512)
+        yield case(verb, "line of 1000", tiny, "bitmasked", 8, 16, 4096)
