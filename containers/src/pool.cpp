@@ -27,6 +27,7 @@ size_t front_for(size_t item_bytes, size_t position) {
 
 bool grow_in_kernel(Pool& pool, int64_t items) { return pool.grow_in_kernel(items); }
 void warm_ahead(Pool& pool, int64_t place) { pool.warm_ahead(place); }
+void prepare_node(const Pool& pool, int64_t node) { pool.prepare(node, node + 1); }
 
 Pool::Pool(AnySpace space, SupplyCounts* counts, int64_t max_nodes, size_t node_bytes)
     : space_(space),
@@ -34,7 +35,7 @@ Pool::Pool(AnySpace space, SupplyCounts* counts, int64_t max_nodes, size_t node_
       max_nodes_(max_nodes),
       limit_(max_nodes),
       headroom_(static_cast<int64_t>(std::clamp<size_t>((size_t{16} << 20) / node_bytes, 2, size_t{1} << 18))) {
-  if (counts == nullptr) committed_ = used_ = highest_ = max_nodes;
+  if (counts == nullptr) committed_ = used_ = highest_ = prepared_ = max_nodes;
 }
 
 size_t Pool::bytes() const {
@@ -65,16 +66,33 @@ bool Pool::grow(int64_t nodes) {
     for (Column* grown : columns_) grown->arena_.shrink_to(grown->bytes_for(committed_));
     return false;
   }
-  for (const Column* column : columns_) column->prepare(committed_ + 1, nodes + 1);
   committed_ = nodes;
   write(&counts_->capacity, capacity());
+  return true;
+}
+
+void Pool::prepare(int64_t first, int64_t last) const {
+  for (const Column* column : columns_) column->prepare(first, last);
+}
+
+void Pool::set_prepared(int64_t nodes) {
+  prepared_ = nodes;
+  if (space_.on_host()) counts_->prepared = nodes;
+}
+
+bool Pool::grow_and_prepare(int64_t nodes) {
+  if (nodes <= prepared_) return true;
+  if (!grow(nodes)) return false;
+  prepare(prepared_ + 1, nodes + 1);
+  set_prepared(nodes);
+  runtime(space_).wait(space_);  // The next kernel may be on another instance.
   return true;
 }
 
 bool Pool::reserve(int64_t nodes) {
   const std::lock_guard lock(mutex_);
   nodes = std::min(nodes, max_nodes_);
-  return nodes <= limit_ && grow(nodes);
+  return nodes <= limit_ && grow_and_prepare(nodes);
 }
 
 bool Pool::grow_in_kernel(int64_t nodes) {
@@ -110,7 +128,7 @@ void Pool::warm_ahead(int64_t place) {
 bool Pool::grow_for_retry() {
   const std::lock_guard lock(mutex_);
   for (int64_t step = std::min(std::max(committed_, headroom_), limit_ - committed_); step > 0; step /= 2) {
-    if (grow(committed_ + step)) return true;
+    if (grow_and_prepare(committed_ + step)) return true;
   }
   return false;
 }
@@ -128,6 +146,7 @@ void Pool::settle(int64_t taken) {
   used_ = std::min(taken, std::max(capacity(), used_));
   if (used_ != taken) write(&counts_->taken, used_);
   highest_ = std::max(highest_, used_);
+  if (used_ > prepared_) set_prepared(used_);
   exhausted_ = false;
   if (!space_.on_host() && committed_ < used_ + std::max(used_ / 4, headroom_ / 2)) {
     reserve(std::min(used_ + std::max(used_ / 2, headroom_), limit_));
@@ -146,6 +165,7 @@ void Pool::reset(bool cells_are_reset) {
 
 void Pool::shrink_to_used() {
   committed_ = highest_ = warm_ = used_;
+  set_prepared(used_);
   write(&counts_->warm_mark, 0);
   write(&counts_->capacity, capacity());
   for (Column* column : columns_) column->arena_.shrink_to(column->bytes_for(committed_));

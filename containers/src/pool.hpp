@@ -12,7 +12,7 @@ namespace sporos::detail {
 
 class Column;
 
-// Nodes are numbered from 1; every array also has a node 0. A node that is not in use is in its empty state.
+// Nodes are numbered from 1; every array also has a node 0. A node that has been freed is in its empty state.
 class Pool {
  public:
   // `counts` is null for a pool that always has `max_nodes`. A node will take about `node_bytes`, with its values.
@@ -36,6 +36,8 @@ class Pool {
   bool grow_for_retry();
   // Has the system supply the pages some way beyond this place. Otherwise all threads would wait for each one together.
   void warm_ahead(int64_t place);
+  // Puts nodes `first` up to `last`, which have never been used, in their empty state.
+  void prepare(int64_t first, int64_t last) const;
 
   void set_limit(int64_t nodes);
   // Between kernels, with the supply's count. A device gets headroom for its next kernel.
@@ -49,6 +51,9 @@ class Pool {
   friend class Column;
 
   bool grow(int64_t nodes);
+  // Between kernels.
+  bool grow_and_prepare(int64_t nodes);
+  void set_prepared(int64_t nodes);
   void write(int64_t* count, int64_t value) const;
 
   AnySpace space_;
@@ -59,6 +64,7 @@ class Pool {
   int64_t committed_ = 0;
   int64_t used_ = 0;
   int64_t highest_ = 0;
+  int64_t prepared_ = 0;
   int64_t warm_ = 0;
   // Once growth fails in a kernel, it must not succeed for a later place: the places in between would be lost.
   bool exhausted_ = false;

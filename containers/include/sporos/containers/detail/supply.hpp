@@ -9,6 +9,7 @@ namespace sporos::detail {
 struct SupplyCounts {
   alignas(64) int64_t taken;
   int64_t capacity;
+  int64_t prepared;   // On the host, the nodes beyond these are filled with the background by whoever takes them.
   int64_t warm_mark;  // On the host, whoever passes this place gets more memory ready.
 };
 
@@ -17,6 +18,7 @@ class Pool;
 // On the host: whether the pool now has room for this many items. Safe from any thread.
 bool grow_in_kernel(Pool& pool, int64_t items);
 void warm_ahead(Pool& pool, int64_t place);
+void prepare_node(const Pool& pool, int64_t node);
 
 struct Supply {
   SupplyCounts* counts = nullptr;
@@ -41,6 +43,7 @@ struct NodeSupply {
   // A node in its empty state, or 0.
   SPOROS_INLINE uint32_t take() const {
     const int64_t place = supply.take(1);
+    SPOROS_ON_HOST(if (place >= supply.counts->prepared) prepare_node(*supply.pool, place + 1);)
     return place < 0 ? 0 : order[place] ^ static_cast<uint32_t>(place + 1);
   }
 
