@@ -40,7 +40,7 @@ class RunnerTest(unittest.TestCase):
 
     def test_skipped_peers_are_named(self) -> None:
         results = Results({}, [stencil("sporos transform", 1), stencil("openvdb accessor", 1)])
-        self.assertIn(": NanoVDB, Kokkos Kernels, Taichi.", tables.describe(results))
+        self.assertIn(": NanoVDB, Kokkos Kernels, Taichi, openvdb_smoke.vdb.", tables.describe(results))
 
     def test_results_must_agree(self) -> None:
         own, peer = [stencil("sporos", 1)], stencil("taichi", 1)

@@ -75,11 +75,14 @@ def render(table: Table, markdown: bool) -> str:
 
 
 def describe(results: Results) -> str:
-    """The hardware and versions, and the peers that a target needed in vain."""
+    """The hardware and versions, and what could not be measured."""
     text = "; ".join(f"{name}: {value}" for name, value in results.context.items()) + "."
     skipped = [c.target.theirs for c in with_targets(results.measurements) if c.target and not c.theirs]
     first_words = {"Kokkos Kernels" if name == "kokkos spmv" else name.split()[0].rstrip("*") for name in skipped}
     missing = [peer for peer in PEERS if {peer, peer.lower()} & first_words]
+    workloads = {m.workload for m in results.measurements}
+    if any(f"{work} smoke" not in workloads for work in ("stencil", "dilate") if f"{work} shell" in workloads):
+        missing.append("openvdb_smoke.vdb")
     return text + (f"\nSkipped, as not found or filtered out: {', '.join(missing)}." if missing else "")
 
 

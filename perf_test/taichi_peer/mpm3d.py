@@ -56,6 +56,7 @@ def make_solver(n: int, block: int, block_dim: int, presorted: bool) -> tuple[Ca
                 share = momentum + affine @ ((o - f) * dx)
                 nodes[base + o] += w[o[0]][0] * w[o[1]][1] * w[o[2]][2] * ti.math.vec4(share, mass)
 
+        ti.loop_config(block_dim=block_dim)
         for node in ti.grouped(nodes):
             if nodes[node].w > 0:
                 u = nodes[node].xyz / nodes[node].w

@@ -91,7 +91,7 @@ def trial_of(verb: str, shape: str, tiny: bool, **settings: Any) -> Trial:
 
 CHOICES: dict[str, list[Any]] = {
     "leaf": ["dense", "bitmasked"],
-    "block": [4, 8, 16],
+    "block": [4, 8, 16, 32],
     "middle": [8, 16, 32],
     "block_dim": [64, 512, 4096],
 }
@@ -103,7 +103,7 @@ def case(verb: str, shape: str, tiny: bool, *best: Any) -> Case:
 
 def stencil_cases(tiny: bool) -> Iterator[Case]:
     yield case("stencil", "shell", tiny, "bitmasked", 8, 16, 512)
-    yield case("stencil", "ball", tiny, "dense", 16, 8, 4096)
+    yield case("stencil", "ball", tiny, "dense", 32, 8, 4096)
     yield case("stencil", "small shell", tiny, "bitmasked", 8, 16, 512)
 
 
