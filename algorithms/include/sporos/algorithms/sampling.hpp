@@ -84,6 +84,21 @@ class Corners {
     }
   }
 
+  // Replaces each value by f(its coordinate, the value).
+  template <class F>
+  SPOROS_INLINE void adjust(const F& f) {
+    static_for<1 << rank>([&](int n) SPOROS_ALWAYS_INLINE { values_[n] = f(split_.cell + offset(n), values_[n]); });
+  }
+
+  SPOROS_INLINE Sample<Value, rank> with_gradient() const {
+    Sample<Value, rank> sample;
+    sample.value = reduce();
+    static_for<rank>([&](auto axis) SPOROS_ALWAYS_INLINE {
+      sample.gradient[decltype(axis)::value] = this->template reduce<decltype(axis)::value>();
+    });
+    return sample;
+  }
+
   // Interpolated on the first `Axes` axes; on the axis `Slope`, differenced instead.
   template <int Slope = -1, int Axes = rank, int First = 0>
   SPOROS_INLINE Value reduce() const {
@@ -129,13 +144,7 @@ SPOROS_INLINE auto sample_linear(const Accessor<Grid>& accessor, const SparseVie
 template <class T, class Grid, std::floating_point Real>
 SPOROS_INLINE auto sample_with_gradient(const Accessor<Grid>& accessor, const SparseView<T, Grid>& view,
                                         const Vec<Real, Grid::rank>& position) {
-  const detail::Corners<T, Grid, Real> corners(accessor, view, position);
-  Sample<typename detail::Interpolation<T, Real>::type, Grid::rank> sample;
-  sample.value = corners.reduce();
-  detail::static_for<Grid::rank>([&](auto axis) SPOROS_ALWAYS_INLINE {
-    sample.gradient[decltype(axis)::value] = corners.template reduce<decltype(axis)::value>();
-  });
-  return sample;
+  return detail::Corners<T, Grid, Real>(accessor, view, position).with_gradient();
 }
 
 }  // namespace sporos
