@@ -1,0 +1,46 @@
+// Writing fields to a file.
+#pragma once
+
+#include <sporos/openvdb/volume.hpp>
+
+namespace sporos {
+namespace detail {
+
+using VdbGrids = std::vector<std::shared_ptr<VdbGrid>>;
+
+template <class T, class Grid>
+std::shared_ptr<VdbGrid> vdb_grid_of(const VdbVolume<T, Grid>& volume) {
+  const auto inside = volume.inside();
+  return with_host_cells(volume.view, inside.words, inside.value,
+                         [&](const VdbCells& cells) { return make_vdb_grid(cells, volume, volume.save_as_half); });
+}
+
+template <class T, class Grid>
+std::shared_ptr<VdbGrid> vdb_grid_of(const SparseView<T, Grid>& view) {
+  return vdb_grid_of(VdbVolume(view));
+}
+
+template <class Field>
+void append_to(VdbGrids& grids, const Field& field) {
+  grids.push_back(vdb_grid_of(field));
+}
+
+template <class Field>
+void append_to(VdbGrids& grids, const std::vector<Field>& fields) {
+  for (const Field& field : fields) append_to(grids, field);
+}
+
+}  // namespace detail
+
+// Each field is a VdbVolume, a SparseView, or a std::vector of either. The file is replaced whole or not at all.
+template <class... Fields>
+  requires(sizeof...(Fields) > 0)
+void write_vdb(const std::filesystem::path& path, const Fields&... fields) try {
+  detail::VdbGrids grids;
+  (detail::append_to(grids, fields), ...);
+  detail::write_vdb_grids(path, grids);
+} catch (...) {
+  detail::rethrow_about("cannot write '" + path.string() + "'");
+}
+
+}  // namespace sporos

@@ -1,0 +1,118 @@
+// OpenVDB's parser and writer, on streams of ours. Its io::File opens its own and does not check them, sorts the grids
+// by name, and gives up on a whole file for one grid of an unknown type.
+#pragma once
+
+#include "../input_file.hpp"
+#include "properties.hpp"
+
+#include <openvdb/io/Archive.h>
+#include <openvdb/io/GridDescriptor.h>
+
+namespace sporos::detail::vdb {
+
+class Writer : openvdb::io::Archive {
+ public:
+  void write_to(std::ostream& stream, const openvdb::GridCPtrVec& grids) const { write(stream, grids, true); }
+};
+
+class Reader : openvdb::io::Archive {
+  using Descriptor = openvdb::io::GridDescriptor;
+
+ public:
+  // Checks that every grid is whole, so a truncated file is refused whichever grid is wanted.
+  explicit Reader(const std::filesystem::path& path) : file_(path), stream_(file_) {
+    openvdb::initialize();
+    if (read_number() != openvdb::OPENVDB_MAGIC) throw Error("it is not a .vdb file");
+    stream_.seekg(0);
+    readHeader(stream_);
+    openvdb::io::setStreamMetadataPtr(stream_, settings_, false);
+    setFormatVersion(stream_);
+    setLibraryVersion(stream_);
+    setDataCompression(stream_);
+    openvdb::MetaMap().readMeta(stream_);
+    for (int32_t left = readGridCount(stream_); left > 0; --left) read_entry();
+  }
+
+  const std::vector<VdbGridInfo>& grids() const { return grids_; }
+  const std::string& native_type(size_t n) const { return descriptors_[n].gridType(); }
+
+  openvdb::GridBase::Ptr read(size_t n) {
+    const Descriptor& descriptor = descriptors_[n];
+    descriptor.seekToGrid(stream_);
+    openvdb::GridBase::Ptr grid = read_here(descriptor);
+    if (stream_.tellg() != descriptor.getEndPos()) throw Error("it is damaged: it does not end where it says");
+    grid->setName(grids_[n].name);
+    if (descriptor.isInstance()) grid->setTree(read(parent_of(n))->baseTreePtr());
+    return grid;
+  }
+
+ private:
+  int64_t read_number() {
+    int64_t number = 0;
+    stream_.read(reinterpret_cast<char*>(&number), sizeof(number));
+    return number;
+  }
+
+  void read_entry() {
+    Descriptor descriptor;
+    openvdb::GridBase::Ptr grid;
+    try {
+      grid = descriptor.read(stream_);
+    } catch (const openvdb::LookupError&) {  // An unknown type, which is met just before the offsets.
+      if (!inputHasGridOffsets()) throw;
+      descriptor.setGridPos(read_number());
+      descriptor.setBlockPos(read_number());
+      descriptor.setEndPos(read_number());
+    }
+    if (!inputHasGridOffsets()) {  // It was written to a stream, so only reading a grid finds its end.
+      descriptor.setGridPos(stream_.tellg());
+      read_here(descriptor);
+      descriptor.setEndPos(stream_.tellg());
+    } else if (descriptor.getGridPos() != stream_.tellg() || descriptor.getEndPos() <= descriptor.getGridPos()) {
+      throw Error("it is truncated or damaged: grid " + in_quotes(descriptor.gridName()) + " was not finished");
+    }
+    grids_.push_back(describe(descriptor));
+    descriptors_.push_back(descriptor);
+    descriptor.seekToEnd(stream_);
+  }
+
+  VdbGridInfo describe(const Descriptor& descriptor) {
+    const auto header = make_grid<openvdb::FloatGrid>(0);  // What comes before the tree is the same for all types.
+    descriptor.seekToGrid(stream_);
+    readGridCompression(stream_);
+    header->readMeta(stream_);
+    header->readTransform(stream_);
+    VdbGridInfo info{properties_of(*header), descriptor.gridType()};
+    if (info.name.empty()) info.name = descriptor.gridName();
+    if (const auto count = header->getMetadata<openvdb::Int64Metadata>(openvdb::GridBase::META_FILE_VOXEL_COUNT)) {
+      info.active_count = count->value();
+    }
+    for_each_type(ReadableGrids{}, [&]<class Grid>(std::type_identity<Grid> /*type*/) {
+      if (descriptor.gridType() == Grid::gridType()) info.type = to_string(type_of<typename Grid::ValueType>);
+    });
+    return info;
+  }
+
+  openvdb::GridBase::Ptr read_here(const Descriptor& descriptor) {
+    openvdb::GridBase::Ptr grid = openvdb::GridBase::createGrid(descriptor.gridType());
+    grid->setSaveFloatAsHalf(descriptor.saveFloatAsHalf());
+    readGrid(grid, descriptor, stream_);
+    return grid;
+  }
+
+  // An instance shares the tree of a grid before it.
+  size_t parent_of(size_t instance) const {
+    for (size_t n = 0; n < instance; ++n) {
+      if (descriptors_[n].uniqueName() == descriptors_[instance].instanceParentName()) return n;
+    }
+    throw Error("it is an instance of a grid that the file lacks");
+  }
+
+  InputFile file_;
+  InputStream stream_;
+  openvdb::io::StreamMetadata::Ptr settings_ = std::make_shared<openvdb::io::StreamMetadata>();
+  std::vector<Descriptor> descriptors_;
+  std::vector<VdbGridInfo> grids_;
+};
+
+}  // namespace sporos::detail::vdb

@@ -1,0 +1,68 @@
+// A grid's name, class, transform and metadata, in both directions.
+#pragma once
+
+#include "types.hpp"
+
+#include <sstream>
+
+namespace sporos::detail::vdb {
+
+static_assert(int{openvdb::GRID_LEVEL_SET} == static_cast<int>(VdbClass::level_set) &&
+              int{openvdb::GRID_FOG_VOLUME} == static_cast<int>(VdbClass::fog_volume) &&
+              int{openvdb::GRID_STAGGERED} == static_cast<int>(VdbClass::staggered));
+
+inline VdbTransform::Point from_native(const openvdb::Vec3d& p) { return {p[0], p[1], p[2]}; }
+inline openvdb::Vec3d to_native(const VdbTransform::Point& p) { return {p[0], p[1], p[2]}; }
+
+inline VdbTransform from_native(const openvdb::math::Transform& transform) {
+  const openvdb::Mat4d matrix = transform.baseMap()->getAffineMap()->getMat4();
+  const auto row = [&](int n) { return from_native(matrix.row(n).getVec3()); };
+  const VdbTransform linear(row(0), row(1), row(2), row(3));
+  if (transform.isLinear()) return linear;
+  const auto map = transform.constMap<openvdb::math::NonlinearFrustumMap>();
+  if (!map) throw Error("its transform is a " + transform.mapType() + ", which is neither linear nor a frustum");
+  return linear.with(
+      {from_native(map->getBBox().min()), from_native(map->getBBox().max()), map->getTaper(), map->getDepth()});
+}
+
+inline openvdb::math::Transform::Ptr to_native(const VdbTransform& transform) {
+  openvdb::Mat4d matrix = openvdb::Mat4d::identity();
+  for (int n = 0; n < 4; ++n) {
+    const VdbTransform::Point& row = n < 3 ? transform.axis(n) : transform.origin();
+    for (int axis = 0; axis < 3; ++axis) matrix(n, axis) = row[axis];
+  }
+  openvdb::math::MapBase::Ptr map = std::make_shared<openvdb::math::AffineMap>(matrix);
+  if (!transform.is_linear()) {
+    const auto& [lo, hi, taper, depth] = transform.frustum();
+    map = std::make_shared<openvdb::math::NonlinearFrustumMap>(openvdb::BBoxd(to_native(lo), to_native(hi)), taper,
+                                                               depth, map);
+  }
+  return std::make_shared<openvdb::math::Transform>(map);
+}
+
+inline VdbProperties properties_of(const openvdb::GridBase& grid) {
+  using Base = openvdb::GridBase;
+  openvdb::MetaMap rest = grid;
+  // The first three have members of their own, and the others describe the old file.
+  for (const char* key : {Base::META_GRID_NAME, Base::META_GRID_CLASS, Base::META_SAVE_HALF_FLOAT,
+                          Base::META_FILE_BBOX_MIN, Base::META_FILE_BBOX_MAX, Base::META_FILE_COMPRESSION,
+                          Base::META_FILE_MEM_BYTES, Base::META_FILE_VOXEL_COUNT, Base::META_FILE_DELAYED_LOAD}) {
+    rest.removeMeta(key);
+  }
+  std::ostringstream bytes;
+  rest.writeMeta(bytes);
+  return {grid.getName(), from_native(grid.transform()), static_cast<VdbClass>(grid.getGridClass()), bytes.str()};
+}
+
+inline void set_properties(openvdb::GridBase& grid, const VdbProperties& properties) {
+  if (!properties.metadata.empty()) {
+    std::istringstream bytes(properties.metadata);
+    bytes.exceptions(std::ios::failbit | std::ios::badbit);
+    grid.readMeta(bytes);
+  }
+  grid.setName(properties.name);
+  grid.setGridClass(static_cast<openvdb::GridClass>(properties.grid_class));
+  grid.setTransform(to_native(properties.transform));
+}
+
+}  // namespace sporos::detail::vdb
