@@ -55,3 +55,10 @@ if(NOT Sporos_ENABLE_CUDA)
     set_tests_properties(perf_test.runner PROPERTIES ENVIRONMENT "SPOROS_BUILD=${PROJECT_BINARY_DIR}")
   endif()
 endif()
+
+# Its ranks must repeat in step, so it does its own timing.
+if(TARGET Sporos::mpi AND NOT Sporos_ENABLE_CUDA)
+  add_executable(mpi_bench mpi_bench.cpp)
+  target_link_libraries(mpi_bench PRIVATE Sporos::mpi)
+  add_dependencies(benchmarks mpi_bench)
+endif()

@@ -1,0 +1,5 @@
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI 3.0 QUIET COMPONENTS CXX)
+if(NOT MPI_CXX_FOUND)
+  set(sporos_missing "MPI 3.0 or newer (Debian: libopenmpi-dev)")
+endif()
