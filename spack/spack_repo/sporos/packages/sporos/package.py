@@ -1,5 +1,5 @@
-# Spack is not a package that pip installs, so mypy sees neither its modules nor the base classes.
-# mypy: disable-error-code="import-not-found, misc"
+# Spack is not a package that pip installs, so mypy cannot see its modules, base classes or decorators.
+# mypy: disable-error-code="import-not-found, misc, untyped-decorator"
 from __future__ import annotations
 
 from pathlib import Path
