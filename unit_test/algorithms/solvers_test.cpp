@@ -223,6 +223,25 @@ TEST_F(Solvers, SliversCostNoIterations) {
   EXPECT_LE(sp::solve_poisson(x, b, Walls<3>{everywhere}).iterations, 8);
 }
 
+// The cycle is in float, which must not show in a double's answer.
+TEST_F(Solvers, KeepThePrecisionAndRangeOfADouble) {
+  const Solid wire(Volume("wire"), cells_of<3>({{}, {is_fast ? 20000 : 9, 1, 1}}), {0});
+  sp::fill(wire.b, 1);
+  EXPECT_LE(wire.poisson().solve(wire.x, wire.b).iterations, 15);
+
+  const Solid closed(Volume("closed"), cells_of<3>({{}, {5, 3, 4}}), {nowhere});
+  const auto poisson = closed.poisson();
+  sp::fill(closed.x, 3);
+  poisson.solve(closed.x, closed.b, {.tolerance = 1e-12});
+  EXPECT_NEAR(sp::sum(closed.x) / 60, 3, 1e-13);
+
+  poisson.precondition(closed.x, closed.b);
+  sp::axpby(0, closed.b, 0x1p600, closed.b);
+  poisson.precondition(closed.b, closed.b);
+  EXPECT_GT(sp::norm_inf(closed.x), 0);
+  EXPECT_EQ(sp::norm_inf(closed.b), 0x1p600 * sp::norm_inf(closed.x));
+}
+
 TEST_F(Solvers, SolveRightSidesOfAnySize) {
   const Solid cell(Volume("pair"), {{0, 0, 0}, {0, 0, 1}}, {everywhere});
   for (const double size : {1e-200, 1e200}) {

@@ -9,6 +9,51 @@ namespace detail {
 
 struct NoPreconditioner {};
 
+// The vector work of the iteration: the search direction p, and the steps along it. PoissonSearch is the other one.
+template <class T, class Grid, class Operator, class Preconditioner>
+class Search {
+  using Field = SparseView<T, Grid>;
+  static constexpr bool is_plain = std::same_as<Preconditioner, NoPreconditioner>;
+
+ public:
+  Search(const Grid& grid, const Operator& matrix, const Preconditioner& preconditioner)
+      : apply_(matrix), precondition_(preconditioner), p_("sporos::cg::p", grid), q_("sporos::cg::q", grid) {}
+
+  // The iteration starts, or starts again, from this residual.
+  void restart(const Field& /*r*/, double /*norm*/) {}
+
+  // Finds z = M r, for a residual with this norm, and returns r . z.
+  double precondition(const Field& r, [[maybe_unused]] double norm) {
+    if constexpr (is_plain) {
+      return norm * norm;
+    } else {
+      precondition_(q_, r);
+      return dot(r, q_);
+    }
+  }
+
+  // Sets p = z + beta p, and returns p . A p.
+  double turn(const Field& r, double beta) {
+    const Field& z = is_plain ? r : q_;
+    combine("sporos::cg::turn", p_, {1, z, static_cast<T>(beta), beta == 0 ? z : p_});
+    apply_(q_, p_);
+    return dot(p_, q_);
+  }
+
+  // Adds alpha p to x, updates its residual, and returns the norm of that.
+  double advance(double alpha, const Field& x, const Field& r) {
+    axpy(static_cast<T>(alpha), p_, x);
+    axpy(static_cast<T>(-alpha), q_, r);
+    return norm_2(r);
+  }
+
+ private:
+  const Operator& apply_;
+  const Preconditioner& precondition_;
+  Field p_;
+  Field q_;
+};
+
 // Works on a copy of x, so that a failure leaves the caller's alone.
 template <class T, class Grid>
 class ConjugateGradients {
@@ -21,25 +66,29 @@ class ConjugateGradients {
     require_same_grid(x, b, "sporos::conjugate_gradients");
   }
 
-  template <class Operator, class Preconditioner>
-  SolveReport solve(const Operator& apply, const Preconditioner& precondition) {
+  template <class Operator, class Steps>
+  SolveReport solve(const Operator& apply, Steps search) {
     b_norm_ = finite(norm_2(b_), "the right side");
     if (b_norm_ == 0) {
       fill(answer_, 0);
       return {};
     }
-    finite(norm_2(answer_), "the first guess");
+    const bool starts_at_zero = finite(norm_2(answer_), "the first guess") == 0;
     const T scale = scale_for(b_norm_);
     b_norm_ *= scale;
     multiply(x_, scale, answer_);
     // Rounding takes the recurrence away from the true residual, so start again from that while it helps.
     for (double before = std::numeric_limits<double>::infinity();; before = true_residual_) {
-      apply(r_, x_);
-      axpby(scale, b_, -1, r_);
-      true_residual_ = measure();
+      if (starts_at_zero && !has_restarted_) {
+        multiply(r_, scale, b_);
+      } else {
+        apply(r_, x_);
+        axpby(scale, b_, -1, r_);
+      }
+      true_residual_ = record(norm_2(r_));
       if (true_residual_ <= tolerance_) break;
       if (true_residual_ > 0.9 * before) stagnate();
-      iterate(apply, precondition);
+      iterate(search);
       has_restarted_ = true;
       if (scale == 1) continue;
       // The residual must be that of what the caller gets, which may overflow or underflow.
@@ -53,40 +102,28 @@ class ConjugateGradients {
  private:
   static constexpr double epsilon = std::numeric_limits<T>::epsilon();
 
-  template <class Operator, class Preconditioner>
-  void iterate(const Operator& apply, const Preconditioner& precondition) {
-    constexpr bool is_plain = std::same_as<Preconditioner, NoPreconditioner>;
-    const Field& z = is_plain ? r_ : q_;
+  template <class Steps>
+  void iterate(Steps& search) {
     const double target = max(tolerance_, 16 * epsilon * true_residual_);
+    search.restart(r_, true_residual_ * b_norm_);
     double least = true_residual_;
     double first_gain = 0;
     for (double rz = 0; report_.residual > target;) {
       if (report_.iterations == max_iterations_) fail(Cause::iteration_limit, "no convergence within max_iterations");
-      const double rr = report_.residual * b_norm_ * report_.residual * b_norm_;
-      const double rz_before = std::exchange(rz, rr);
-      if constexpr (!is_plain) {
-        precondition(z, r_);
-        rz = finite(dot(r_, z), "the preconditioner's result");
-        if (rz_before == 0) first_gain = rz / rr;
-        if (!(rz / rr > epsilon * epsilon * max(first_gain, 0.0))) {
-          break_down(Cause::indefinite, "the preconditioner is not positive definite");
-        }
+      const double norm = report_.residual * b_norm_;
+      const double rz_before = std::exchange(rz, finite(search.precondition(r_, norm), "the preconditioner's result"));
+      const double gain = rz / (norm * norm);
+      if (rz_before == 0) first_gain = gain;
+      if (!(gain > epsilon * epsilon * max(first_gain, 0.0))) {
+        break_down(Cause::indefinite, "the preconditioner is not positive definite");
       }
-      if (rz_before == 0) {
-        multiply(p_, 1, z);
-      } else {
-        axpby(1, z, static_cast<T>(rz / rz_before), p_);
-      }
-      apply(q_, p_);
-      const double curvature = finite(dot(p_, q_), "the operator's result");
+      const double curvature = finite(search.turn(r_, rz_before == 0 ? 0 : rz / rz_before), "the operator's result");
       if (curvature <= 0) {
         break_down(Cause::indefinite,
                    "the operator is not positive definite, or is singular with an inconsistent right side");
       }
-      axpy(static_cast<T>(rz / curvature), p_, x_);
-      axpy(static_cast<T>(-rz / curvature), q_, r_);
       ++report_.iterations;
-      least = min(least, measure());
+      least = min(least, record(search.advance(rz / curvature, x_, r_)));
       // A residual can grow by the root of the condition number at most.
       if (report_.residual * __builtin_sqrt(epsilon) > least) {
         report_.residual = least;
@@ -107,7 +144,7 @@ class ConjugateGradients {
     combine("sporos::cg::copy", to, {factor, from, 0, from});
   }
 
-  double measure() { return report_.residual = finite(norm_2(r_), "the residual") / b_norm_; }
+  double record(double norm) { return report_.residual = finite(norm, "the residual") / b_norm_; }
 
   double finite(double value, const char* what) const {
     if (!__builtin_isfinite(value)) fail(Cause::not_finite, std::string(what) + " has a NaN or an infinity");
@@ -135,8 +172,6 @@ class ConjugateGradients {
   int max_iterations_;
   Field x_{"sporos::cg::x", b_.grid()};
   Field r_{"sporos::cg::r", b_.grid()};
-  Field p_{"sporos::cg::p", b_.grid()};
-  Field q_{"sporos::cg::q", b_.grid()};
   double b_norm_ = 0;
   double true_residual_ = 0;
   bool has_restarted_ = false;
@@ -155,13 +190,16 @@ template <std::floating_point T, class Grid, LinearOperator<SparseView<T, Grid>>
           LinearOperator<SparseView<T, Grid>> Preconditioner>
 SolveReport conjugate_gradients(const Operator& apply, const Preconditioner& precondition, const SparseView<T, Grid>& x,
                                 const SparseView<T, Grid>& b, const SolveOptions& options = {}) {
-  return detail::ConjugateGradients<T, Grid>(x, b, options).solve(apply, precondition);
+  return detail::ConjugateGradients<T, Grid>(x, b, options)
+      .solve(apply, detail::Search<T, Grid, Operator, Preconditioner>(b.grid(), apply, precondition));
 }
 
 template <std::floating_point T, class Grid, LinearOperator<SparseView<T, Grid>> Operator>
 SolveReport conjugate_gradients(const Operator& apply, const SparseView<T, Grid>& x, const SparseView<T, Grid>& b,
                                 const SolveOptions& options = {}) {
-  return detail::ConjugateGradients<T, Grid>(x, b, options).solve(apply, detail::NoPreconditioner{});
+  constexpr detail::NoPreconditioner none;
+  return detail::ConjugateGradients<T, Grid>(x, b, options)
+      .solve(apply, detail::Search<T, Grid, Operator, detail::NoPreconditioner>(b.grid(), apply, none));
 }
 
 }  // namespace sporos

@@ -3,7 +3,7 @@
 
 #include <sporos/algorithms/boundary.hpp>
 #include <sporos/algorithms/conjugate_gradients.hpp>
-#include <sporos/algorithms/detail/v_cycle.hpp>
+#include <sporos/algorithms/detail/poisson_search.hpp>
 
 namespace sporos {
 namespace detail {
@@ -14,7 +14,7 @@ struct AssemblePoisson {
   using Point = typename Grid::Coord;
   using Space = typename Grid::execution_space;
 
-  FineMatrix<T, Grid> matrix;
+  FineMatrix<Grid> matrix;
   SparseView<T, Grid> sources;
   Boundaries boundaries;
   double spacing;
@@ -30,7 +30,7 @@ struct AssemblePoisson {
   }
 
   // The stencil is of a view that is 1 on active cells, which is faster than asking the masks.
-  SPOROS_INLINE void operator()(const typename Grid::Cell& cell, const StarOf<T, Grid>& is_active,
+  SPOROS_INLINE void operator()(const typename Grid::Cell& cell, const StarOf<float, Grid>& is_active,
                                 int64_t& dirichlet_faces) const {
     unsigned links = 0;
     static_for<2 * Grid::rank>(
@@ -43,18 +43,10 @@ struct AssemblePoisson {
       source += boundary.is_dirichlet ? boundary.value : boundary.value * spacing;
     }
     matrix.links(cell) = static_cast<std::uint16_t>(links | fixed << 8);
-    matrix.diagonal(cell) = static_cast<T>(popcount(links | fixed));
+    matrix.diagonal(cell) = static_cast<float>(popcount(links | fixed));
     sources(cell) = static_cast<T>(source);
     dirichlet_faces += popcount(fixed);
   }
-};
-
-template <class T, class Grid>
-struct Shifted {
-  SparseView<T, Grid> x;
-  T by;
-
-  SPOROS_INLINE T operator()(const typename Grid::Cell& cell) const { return x(cell) + by; }
 };
 
 }  // namespace detail
@@ -63,7 +55,7 @@ struct Shifted {
 template <std::floating_point T, class Grid>
 class Poisson {
   using Point = typename Grid::Coord;
-  using Matrix = detail::FineMatrix<T, Grid>;
+  using Matrix = detail::FineMatrix<Grid>;
   using Cause = SolverError::Cause;
 
  public:
@@ -78,8 +70,7 @@ class Poisson {
   // Solves from the guess in x, or throws SolverError and leaves x as it was.
   SolveReport solve(const Field& x, const Field& b, const SolveOptions& options = {}) const {
     check(x, b, "sporos::Poisson::solve");
-    const Field right("sporos::poisson::right", grid_);
-    detail::combine("sporos::poisson::right", right, {static_cast<T>(spacing_ * spacing_), b, 1, sources_});
+    const Field right = right_side(b);
     if (is_floating()) {
       const double excess = __builtin_fabs(sum(right)) / __builtin_sqrt(static_cast<double>(cells_)) / norm_2(right);
       if (excess > detail::max<double>(detail::tolerance_for<T>(options), std::numeric_limits<T>::epsilon())) {
@@ -87,9 +78,9 @@ class Poisson {
       }
     }
     try {
-      return conjugate_gradients([this](const Field& out, const Field& in) { apply(out, in); },
-                                 [this](const Field& out, const Field& in) { precondition(out, in); }, x, right,
-                                 options);
+      return detail::ConjugateGradients<T, Grid>(x, right, options)
+          .solve([this](const Field& out, const Field& in) { apply(out, in); },
+                 detail::PoissonSearch<T, Grid>(inverse_));
     } catch (const SolverError& error) {
       // Both operators are semidefinite by construction, so only a part with no Dirichlet face breaks the iteration.
       if (error.cause() == Cause::indefinite || error.cause() == Cause::inconsistent) {
@@ -109,17 +100,15 @@ class Poisson {
     detail::sweep("sporos::poisson::apply", out, in, detail::MatrixProduct<T, Grid>{matrix_.diagonal});
   }
 
-  // One V-cycle: a fixed, symmetric approximation of the inverse of apply(). `out` may be `in`.
+  // One V-cycle, in float: a fixed, symmetric approximation of the inverse of apply(). `out` may be `in`.
   void precondition(const Field& out, const Field& in) const {
     check(out, in, "sporos::Poisson::precondition");
-    if (!is_floating()) return cycle_(out, in);
-    // Constants are in the null space, and the cycle would amplify what rounding leaves of them.
-    remove_mean(out, in);
-    cycle_(out, out);
-    remove_mean(out, out);
+    const double unit = detail::unit_for(norm_inf(in));
+    inverse_.load(in, unit);
+    inverse_.store(out, inverse_.cycle(), unit);
   }
 
-  int levels() const { return cycle_.levels(); }
+  int levels() const { return inverse_.cycle.levels(); }
 
  private:
   template <class Boundaries>
@@ -132,7 +121,7 @@ class Poisson {
       throw DomainError("sporos::Poisson on '" + grid_.label() + "': the spacing must be positive, and its square " +
                         "within the range of the views' type");
     }
-    const Field ones("sporos::poisson::ones", grid_);
+    const SparseView<float, Grid> ones("sporos::poisson::ones", grid_);
     fill(ones, 1);
     int64_t faces = 0;
     parallel_reduce("sporos::poisson::assemble", ActivePolicy(grid_).with(stencil<Star<1>>(ones)),
@@ -140,12 +129,14 @@ class Poisson {
     return faces;
   }
 
-  bool is_floating() const { return dirichlet_faces_ == 0 && cells_ > 0; }
-
-  void remove_mean(const Field& out, const Field& in) const {
-    const auto mean = static_cast<T>(sum(in) / static_cast<double>(cells_));
-    detail::assign<true>("sporos::poisson::centre", ActivePolicy(grid_), out, detail::Shifted<T, Grid>{in, -mean});
+  Field right_side(const Field& b) const {
+    if (spacing_ == 1 && !has_sources_) return b;
+    const Field right("sporos::poisson::right", grid_);
+    detail::combine("sporos::poisson::right", right, {static_cast<T>(spacing_ * spacing_), b, 1, sources_});
+    return right;
   }
+
+  bool is_floating() const { return dirichlet_faces_ == 0 && cells_ > 0; }
 
   void check(const Field& a, const Field& b, const char* label) const {
     detail::require_same_grid(sources_, a, label);
@@ -170,7 +161,8 @@ class Poisson {
   Matrix matrix_{grid_};
   Field sources_{"sporos::poisson::sources", grid_};
   int64_t dirichlet_faces_;
-  detail::VCycle<T, Grid> cycle_{matrix_};
+  bool has_sources_ = norm_inf(sources_) != 0;
+  detail::PoissonPreconditioner<Grid> inverse_{matrix_, is_floating()};
 };
 
 template <std::floating_point T, class Grid, class Boundaries = Boundary>

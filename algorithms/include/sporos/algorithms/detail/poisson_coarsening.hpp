@@ -51,18 +51,20 @@ struct Adopt {
 // centre. So boundaries stay where they are, also in a cell that the region only partly fills.
 template <class Finer>
 struct SumFaces {
-  using T = typename Finer::value_type;
+  using T = float;
   using Coarse = CoarseGrid<typename Finer::grid_type>;
   static constexpr int rank = Coarse::rank;
 
   Finer finer;
-  SparseView<FaceSums<T, rank>, Coarse> sums;
+  SparseView<FaceSums<rank>, Coarse> sums;
   SparseView<Children<rank>, Coarse> children;
 
   SPOROS_INLINE void operator()(const typename Coarse::Cell& cell) const {
-    FaceSums<T, rank> total{};
+    FaceSums<rank> total{};
+    SPOROS_UNROLL
     for (int child = 0; child < 1 << rank; ++child) {
       const int64_t at = children(cell).at[child];
+      SPOROS_UNROLL
       for (int axis = 0; axis < rank; ++axis) {
         const int outer = 2 * axis + (child >> axis & 1);
         const T sibling = finer.conductance(at, outer ^ 1);
@@ -71,7 +73,7 @@ struct SumFaces {
         const T leak = finer.leak(at, outer);
         total.conductance[outer] += link;
         total.stretch[outer] += link * link * resistance;
-        total.leak[outer] += leak / min<T>(1 + leak * resistance, 2);
+        if (leak > 0) total.leak[outer] += leak / min<T>(1 + leak * resistance, 2);
         total.leak[outer ^ 1] += finer.leak(at, outer ^ 1);
       }
     }
@@ -80,19 +82,25 @@ struct SumFaces {
 };
 
 // Sets a coarse cell's row, and counts the cells that still have a neighbour. No link more than doubles in length.
-template <class T, class Coarse>
+template <class Coarse>
 struct CoarsenMatrix {
-  CoarseMatrix<T, Coarse> matrix;
+  using T = float;
+
+  Coarse grid;
+  CoarseMatrix<Coarse> matrix;
 
   SPOROS_INLINE void operator()(const typename Coarse::Cell& cell, int64_t& linked) const {
     const auto& own = matrix.sums(cell);
+    const auto nearby = grid.accessor();
     T links = 0;
     T leak = 0;
+    SPOROS_UNROLL
     for (int face = 0; face < 2 * Coarse::rank; ++face) {
       leak += own.leak[face];
       const T sum = own.conductance[face];
       if (sum == 0) continue;
-      const T stretch = own.stretch[face] + matrix.sums(cell.coord() + across<Coarse::rank>(face)).stretch[face ^ 1];
+      const T stretch =
+          own.stretch[face] + nearby.get(matrix.sums, cell.coord() + across<Coarse::rank>(face)).stretch[face ^ 1];
       const T link = sum / min<T>(1 + stretch / sum, 2);
       matrix.faces[face](cell) = link;
       links += link;
@@ -103,25 +111,27 @@ struct CoarsenMatrix {
   }
 };
 
-template <class T, class Coarse>
+// Gives a coarse cell's right side over its diagonal.
+template <class Coarse>
 struct SumChildren {
+  SparseView<float, Coarse> diagonal;
   SparseView<Children<Coarse::rank>, Coarse> children;
-  const T* finer;
+  const float* finer;
 
-  SPOROS_INLINE T operator()(const typename Coarse::Cell& cell) const {
-    T total = 0;
+  SPOROS_INLINE float operator()(const typename Coarse::Cell& cell) const {
+    float total = 0;
     for (const int64_t at : children(cell).at) total += finer[at];
-    return total;
+    return over(total, diagonal(cell));
   }
 };
 
-template <class T, class Grid>
+template <class Grid>
 struct AddParent {
-  SparseView<T, Grid> x;
+  SparseView<float, Grid> x;
   SparseView<int64_t, Grid> parents;
-  const T* coarser;
+  const float* coarser;
 
-  SPOROS_INLINE T operator()(const typename Grid::Cell& cell) const { return x(cell) + coarser[parents(cell)]; }
+  SPOROS_INLINE float operator()(const typename Grid::Cell& cell) const { return x(cell) + coarser[parents(cell)]; }
 };
 
 }  // namespace sporos::detail

@@ -1,5 +1,7 @@
 // Poisson's matrix on one level, as a network: a conductance across each face between two cells, and a leak from each
 // cell to the Dirichlet boundary. The diagonal is their sum. The vectors that it acts on have a background of 0.
+//
+// The levels are in float, whatever the caller's type: a cycle gains only about one digit, and is bound by memory.
 #pragma once
 
 #include <sporos/algorithms/vector_ops.hpp>
@@ -16,9 +18,9 @@ template <class T, class Grid>
 using StarOf = Stencil<SparseView<T, Grid>, Star<1>>;
 
 // On the caller's grid every conductance is 1, so a product needs only the diagonal.
-template <class T, class Grid>
+template <class Grid>
 struct FineMatrix {
-  using value_type = T;
+  using T = float;
   using grid_type = Grid;
 
   SparseView<T, Grid> diagonal;
@@ -42,22 +44,22 @@ struct FineMatrix {
 };
 
 // What only coarsening needs to know of a coarse cell, by face.
-template <class T, int R>
+template <int R>
 struct FaceSums {
-  T leak[2 * R];
-  T conductance[2 * R];  // Of the children.
-  T stretch[2 * R];      // The part of their length that the links gain on this side, weighted by conductance.
+  float leak[2 * R];
+  float conductance[2 * R];  // Of the children.
+  float stretch[2 * R];      // The part of their length that the links gain on this side, weighted by conductance.
 };
 
-template <class T, class Grid>
+template <class Grid>
 struct CoarseMatrix {
-  using value_type = T;
+  using T = float;
   using grid_type = Grid;
 
   SparseView<T, Grid> diagonal;
   SparseView<T, Grid> leaks;
   SparseView<T, Grid> faces[2 * Grid::rank];
-  SparseView<FaceSums<T, Grid::rank>, Grid> sums;
+  SparseView<FaceSums<Grid::rank>, Grid> sums;
 
   explicit CoarseMatrix(const Grid& grid)
       : diagonal("sporos::multigrid::diagonal", grid),
@@ -79,13 +81,13 @@ struct CoarseMatrix {
 };
 
 template <class Matrix>
-using VectorOf = SparseView<typename Matrix::value_type, typename Matrix::grid_type>;
+using VectorOf = SparseView<float, typename Matrix::grid_type>;
 
 // FineMatrix::times with no terms that cancel. A large constant on a part with no Dirichlet face then gives exactly 0,
 // so rounding cannot hide an inconsistent right side.
 template <class T, class Grid>
 struct MatrixProduct {
-  SparseView<T, Grid> diagonal;
+  SparseView<float, Grid> diagonal;
 
   SPOROS_INLINE T operator()(const typename Grid::Cell& cell, const StarOf<T, Grid>& u) const {
     const T centre = u(typename Grid::Coord());
@@ -100,41 +102,36 @@ struct MatrixProduct {
   }
 };
 
+// value / diagonal. A cell with no face and no leak has no equation, and holds 0 in all of a cycle's vectors.
+SPOROS_INLINE float over(float value, float diagonal) { return blend<float>(diagonal > 0, value / diagonal, 0); }
+
+// These take the right side divided by the diagonal, as `c`.
+
 template <class Matrix>
 struct Residual {
   Matrix matrix;
-  VectorOf<Matrix> b;
+  VectorOf<Matrix> c;
 
   template <class Cell, class Around>
-  SPOROS_INLINE auto operator()(const Cell& cell, const Around& u) const {
-    return b(cell) - matrix.times(cell, u);
+  SPOROS_INLINE float operator()(const Cell& cell, const Around& u) const {
+    return matrix.diagonal(cell) * c(cell) - matrix.times(cell, u);
   }
 };
 
-// One step of weighted Jacobi. A cell with no face and no leak has no equation, and keeps its value.
+// One step of weighted Jacobi, from `scale` times the stencil's view. A step from 0 gives a multiple of c, so the
+// second one can start from c itself.
 template <class Matrix>
 struct Relax {
-  using T = typename Matrix::value_type;
-
   Matrix matrix;
-  VectorOf<Matrix> b;
-  T weight;
-
-  // From u = 0.
-  template <class Cell>
-  SPOROS_INLINE T operator()(const Cell& cell) const {
-    return step(cell) * b(cell);
-  }
+  VectorOf<Matrix> c;
+  float weight;
+  float scale;
 
   template <class Cell, class Around>
-  SPOROS_INLINE T operator()(const Cell& cell, const Around& u) const {
-    return u(typename Matrix::grid_type::Coord()) + step(cell) * (b(cell) - matrix.times(cell, u));
-  }
-
-  template <class Cell>
-  SPOROS_INLINE T step(const Cell& cell) const {
-    const T diagonal = matrix.diagonal(cell);
-    return blend<T>(diagonal > 0, weight / diagonal, 0);
+  SPOROS_INLINE float operator()(const Cell& cell, const Around& u) const {
+    const float diagonal = matrix.diagonal(cell);
+    const float unforced = u(typename Matrix::grid_type::Coord()) - weight * matrix.times(cell, u) / diagonal;
+    return blend<float>(diagonal > 0, scale * unforced + weight * c(cell), 0);
   }
 };
 
