@@ -38,7 +38,7 @@ Fault Grid::catch_up() {
   const GridStatus status = fetch(space(), arrays().status);
   if (status.changed != 0) {
     lists_are_current_ = false;
-    ++changes_;
+    nodes_.write_status(&GridStatus::changes, ++changes_);
     nodes_.write_status(&GridStatus::changed, 0);
   }
   nodes_.settle(status);

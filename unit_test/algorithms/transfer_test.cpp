@@ -64,12 +64,17 @@ SPACE_TEST(Transfer, NumberingNoticesChanges) {
   test::activate(grid, {{1, 1}});
   EXPECT_EQ(numbering.size(), 2);
 
+  if constexpr (sp::HostExecutionSpace<Space>) {
+    EXPECT_TRUE(throws<sp::Error>([&] { numbering.cell(2); }, {"row"}));
+    grid.activate(0, 0);
+    EXPECT_TRUE(throws<sp::Error>([&] { numbering.row({1, 1}); }, {"activated"})) << "before the grid has noticed";
+  }
   test::activate(grid, {{0, 0}, {39, 0}});
   EXPECT_TRUE(throws<sp::Error>([&] { numbering.size(); }, {"'grid'", "its 2 cells", "has 4"}));
   if constexpr (sp::HostExecutionSpace<Space>) {
     EXPECT_TRUE(throws<sp::Error>([&] { rows_of(numbering, {{0, 0}}); }, {"activated"}));
-    EXPECT_TRUE(throws<sp::Error>([&] { rows_of(numbering, {{39, 0}}); }, {"activated"}));
-    EXPECT_TRUE(throws<sp::Error>([&] { numbering.cell(2); }, {"row"}));
+    EXPECT_TRUE(throws<sp::Error>([&] { rows_of(numbering, {{20, 20}}); }, {"activated"}));
+    EXPECT_TRUE(throws<sp::Error>([&] { numbering.cell(0); }, {"activated"}));
   }
   numbering.update();
   EXPECT_EQ(rows_of(numbering, {{0, 0}, {1, 1}, {2, 2}, {20, 20}}), (std::vector<int64_t>{0, 1, -1, 2}));
@@ -207,6 +212,7 @@ TEST_F(SparseCopy, MatchesAMapAcrossTreesAndSpaces) {
   expect_transfers_match_the_model<Plane<MainSpace>, Hashed<sp::Serial>>();
   expect_transfers_match_the_model<Hashed<sp::Serial>, Plane<MainSpace>>();
   expect_transfers_match_the_model<GridOf<MainSpace, D<>, B<7, 11>>, Plane<MainSpace>>();
+  expect_transfers_match_the_model<Plane<MainSpace>, GridOf<MainSpace, P<>, B<6, 12>>>();
 }
 
 TEST_F(SparseCopy, OneCallBringsAFieldToTheHost) {

@@ -13,31 +13,51 @@ struct alignas(16) NumberedWord {
   int64_t first_row;
 };
 
+template <int R>
+struct NumberedBrick {
+  int64_t end_row;
+  uint32_t node;
+  Coord<R> origin;
+};
+
+// The way from a row to its brick starts at a signpost: the place in the list of the brick of every so many rows.
+inline constexpr int rows_per_signpost = 16;
+
 template <class Brick>
-struct NumberCells {
+struct NumberBricks {
+  const ListEntry* entries;
   const uint64_t* masks;
   NumberedWord* words;
-  Coord<Brick::rank>* origins;
-  int64_t* indices;
+  NumberedBrick<Brick::rank>* bricks;
+  uint32_t* signposts;
 
-  SPOROS_INLINE void operator()(const ListedCell<Brick>& cell) const {
-    indices[cell.row] = cell.index;
-    const uint64_t* mask = masks + cell.brick * Brick::words();
-    const int w = cell.bit / 64;
-    if (lowest_bit(mask[w]) != cell.bit % 64) return;
-    const int64_t node = cell.index / Brick::volume();
-    words[node * Brick::words() + w] = {mask[w], cell.row};
-    for (int earlier = 0; earlier < w; ++earlier) {
-      if (mask[earlier] != 0) return;
+  SPOROS_INLINE void operator()(int64_t n, int64_t& row, bool is_final) const {
+    const int64_t first_row = row;
+    for (int w = 0; w < Brick::words(); ++w) {
+      const uint64_t mask = masks[n * Brick::words() + w];
+      if (is_final) words[int64_t{entries[n].node} * Brick::words() + w] = {mask, row};
+      row += popcount(mask);
     }
-    origins[node] = cell.origin;
+    if (!is_final) return;
+    bricks[n] = {row, entries[n].node, to_rank<Brick::rank>(entries[n].origin)};
+    for (int64_t k = ceil_div(first_row, rows_per_signpost); k < ceil_div(row, rows_per_signpost); ++k) {
+      signposts[k] = static_cast<uint32_t>(n);
+    }
+  }
+};
+
+struct NoteBits {
+  std::uint16_t* bits;
+
+  template <class Brick>
+  SPOROS_INLINE void operator()(const ListedCell<Brick>& cell) const {
+    bits[cell.row] = static_cast<std::uint16_t>(cell.bit);
   }
 };
 
 }  // namespace detail
 
-// The rows are in list order, as pack's are. After cells are removed or moved every lookup throws; after cells are only
-// added, size() throws, and so does the lookup of a new cell.
+// The rows are in list order, as pack's are. After any change of the topology, size() and every lookup throw.
 template <class Grid>
 class Numbering {
   using Tree = typename Grid::tree_type;
@@ -52,25 +72,32 @@ class Numbering {
   explicit Numbering(const Grid& grid)
       : tree_(grid.storage().arrays()),
         grid_(grid.shared_storage()),
-        indices_(grid.label() + "_rows", grid.active_count()),
-        origins_(grid.label() + "_row_origins", grid_->brick_bound()),
-        words_(grid.label() + "_row_words", origins_.size() * Brick::words()),
-        number_(grid_->number()) {
-    detail::for_each_row(
-        "sporos::numbering", grid,
-        detail::NumberCells<Brick>{grid_->snapshot().masks, words_.data(), origins_.data(), indices_.data()});
+        bits_(grid.label() + "_rows", grid.active_count()),
+        signposts_(grid.label() + "_row_signposts", detail::ceil_div(rows(), detail::rows_per_signpost)),
+        bricks_(grid.label() + "_row_bricks", grid_->snapshot().bricks.count),
+        words_(grid.label() + "_row_words", grid_->brick_bound() * Brick::words()),
+        status_(grid_->arrays().status),
+        number_(grid_->number()),
+        changes_(detail::fetch(grid_->space(), &status_->changes)),
+        generation_(grid_->list_generations()) {
+    const detail::Snapshot& cells = grid_->snapshot();
+    parallel_scan("sporos::numbering::bricks", RangePolicy(grid.space(), 0, cells.bricks.count),
+                  detail::NumberBricks<Brick>{cells.bricks.entries, cells.masks, words_.data(), bricks_.data(),
+                                              signposts_.data()});
+    detail::for_each_row("sporos::numbering::cells", grid, detail::NoteBits{bits_.data()});
   }
 
   // In kernels, and on the host for a host space.
 
   // `none` for a false cell.
   SPOROS_INLINE int64_t row(const typename Grid::Cell& c) const {
-    require_same_storage();
+    require_current();
     if (!c) return none;
     const auto index = static_cast<uint64_t>(c.index(tree_.number));
-    const uint64_t node = index / Brick::volume();
     const auto bit = static_cast<int>(index % Brick::volume());
-    const auto word = node < origins_.size() ? words_(node * Brick::words() + bit / 64) : detail::NumberedWord{};
+    const uint64_t w = index / Brick::volume() * Brick::words() + bit / 64;
+    // Another thread may have activated the cell, and not yet have said so.
+    const auto word = w < words_.size() ? words_(w) : detail::NumberedWord{};
     detail::require((word.mask >> bit % 64 & 1) != 0, "a cell was activated after its Numbering was made: update() it");
     return word.first_row + detail::popcount(word.mask & detail::low_bits(bit % 64));
   }
@@ -82,17 +109,20 @@ class Numbering {
   }
 
   SPOROS_INLINE typename Grid::Cell cell(int64_t n) const {
-    require_same_storage();
-    detail::require(static_cast<size_t>(n) < indices_.size(), "a Numbering was asked for a row that it does not have");
-    const auto index = static_cast<uint64_t>(indices_(n));
-    return {indices_(n), origins_(index / Brick::volume()) + Brick::point(static_cast<int>(index % Brick::volume())),
+    require_current();
+    detail::require(static_cast<size_t>(n) < bits_.size(), "a Numbering was asked for a row that it does not have");
+    const auto* brick = &bricks_(signposts_(static_cast<uint64_t>(n) / detail::rows_per_signpost));
+    while (brick->end_row <= n) ++brick;
+    return {int64_t{brick->node} * Brick::volume() + bits_(n), brick->origin + Brick::point(bits_(n)),
             detail::Stamp::of(tree_.number)};
   }
 
   // On the host.
 
-  // Cells cannot go without the grid's number changing, so the same count means the same cells.
-  bool is_current() const { return grid().active_count() == rows() && grid_->number() == number_; }
+  // Counting brings the lists up to date.
+  bool is_current() const {
+    return grid().active_count() == rows() && grid_->list_generations() == generation_ && grid_->number() == number_;
+  }
 
   int64_t size() const {
     if (is_current()) return rows();
@@ -100,7 +130,7 @@ class Numbering {
                 " cells were numbered, and has " + std::to_string(grid().active_count()) + ": update() the Numbering");
   }
 
-  // Numbers the cells again if they have changed. Copies that were made before keep the old rows.
+  // Numbers the cells again if they have changed. Copies that were made before stay out of date.
   void update() {
     if (!is_current()) *this = Numbering(grid());
   }
@@ -108,20 +138,26 @@ class Numbering {
   Grid grid() const { return Grid(grid_); }
 
  private:
-  int64_t rows() const { return static_cast<int64_t>(indices_.size()); }
+  int64_t rows() const { return static_cast<int64_t>(bits_.size()); }
 
-  SPOROS_INLINE void require_same_storage() const {
+  SPOROS_INLINE void require_current() const {
     detail::require_accessible<Space>();
-    detail::require(tree_.number != nullptr && *tree_.number == number_,
+    detail::require(status_ != nullptr && status_->number == number_,
                     "a Numbering was used after cells were removed or moved: update() it");
+    detail::require(detail::load_published(&status_->changed) == 0 && status_->changes == changes_,
+                    "a Numbering was used after cells were activated: update() it");
   }
 
   detail::Topology<Tree> tree_;
   detail::Shared<detail::GridStorage> grid_;
-  View<int64_t*, Space> indices_;               // By row.
-  View<typename Grid::Coord*, Space> origins_;  // By brick.
-  View<detail::NumberedWord*, Space> words_;    // By brick, then word.
+  View<std::uint16_t*, Space> bits_;  // By row: the cell's place in its brick.
+  View<uint32_t*, Space> signposts_;
+  View<detail::NumberedBrick<Tree::rank>*, Space> bricks_;  // In list order.
+  View<detail::NumberedWord*, Space> words_;                // By brick number, then word.
+  const detail::GridStatus* status_ = nullptr;
   uint64_t number_ = 0;
+  int64_t changes_ = 0;
+  int64_t generation_ = 0;
 };
 
 }  // namespace sporos

@@ -8,14 +8,6 @@
 namespace sporos {
 namespace detail {
 
-template <class T>
-SPOROS_INLINE bool has_same_bytes(const T& a, const T& b) {
-  for (size_t i = 0; i < sizeof(T); ++i) {
-    if (reinterpret_cast<const unsigned char*>(&a)[i] != reinterpret_cast<const unsigned char*>(&b)[i]) return false;
-  }
-  return true;
-}
-
 template <class View>
 struct CountValuesOutside {
   View view;
@@ -23,7 +15,7 @@ struct CountValuesOutside {
 
   SPOROS_INLINE void operator()(const typename View::grid_type::Cell& cell, int64_t& count) const {
     // The first value of a view is in the shared empty block.
-    count += box.contains(cell.coord()) || has_same_bytes(view(cell), view.data()[0]) ? 0 : 1;
+    count += box.contains(cell.coord()) || same_bytes(view(cell), view.data()[0]) ? 0 : 1;
   }
 };
 
@@ -54,7 +46,7 @@ void deep_copy(const SparseView<T, ToGrid>& to, const SparseView<U, FromGrid>& f
   static_assert(std::same_as<T, U> && ToGrid::rank == FromGrid::rank,
                 "deep_copy needs views of the same rank and value type");
   using Brick = detail::BrickOf<typename FromGrid::tree_type>;
-  if (!detail::has_same_bytes(to.background(), from.background())) {
+  if (!detail::same_bytes(to.background(), from.background())) {
     throw Error("deep_copy: '" + to.label() + "' and '" + from.label() +
                 "' have different backgrounds, so their inactive cells cannot read the same");
   }

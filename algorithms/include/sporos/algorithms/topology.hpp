@@ -71,7 +71,10 @@ struct ActivateRescaled {
   SPOROS_INLINE void operator()(int64_t n) const {
     const Point origin = sources.origin(n);
     if constexpr (std::same_as<Brick, SourceBrick>) {
-      if (finer == coarser) return activate_mask(tree, origin, sources.mask(n));
+      if (finer == coarser) {
+        activate_mask(tree, origin, sources.mask(n));
+        return;
+      }
     }
     const Box<Tree::rank> source{origin, origin + SourceBrick::extents()};
     const Box<Tree::rank> image = intersection(rescale(source, finer, coarser), tree.domain);

@@ -18,13 +18,18 @@ SPOROS_INLINE T load_relaxed(const T* address) {
   SPOROS_ON_HOST(return host::load_relaxed(address);)
 }
 
-template <Atomic T>
+// A word at a time, since a device has no memcmp.
+template <class T>
 SPOROS_INLINE bool same_bytes(const T& a, const T& b) {
-  uint64_t left = 0;
-  uint64_t right = 0;
-  __builtin_memcpy(&left, &a, sizeof(T));
-  __builtin_memcpy(&right, &b, sizeof(T));
-  return left == right;
+  constexpr size_t word = sizeof(T) % 8 == 0 ? 8 : sizeof(T) % 4 == 0 ? 4 : 1;
+  for (size_t at = 0; at < sizeof(T); at += word) {
+    uint64_t left = 0;
+    uint64_t right = 0;
+    __builtin_memcpy(&left, reinterpret_cast<const char*>(&a) + at, word);
+    __builtin_memcpy(&right, reinterpret_cast<const char*>(&b) + at, word);
+    if (left != right) return false;
+  }
+  return true;
 }
 
 }  // namespace detail

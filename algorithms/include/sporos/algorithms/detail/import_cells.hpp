@@ -1,8 +1,8 @@
 // Writing a list of bricks, which may have come from another tree or space, into a view.
 #pragma once
 
+#include <sporos/algorithms/detail/mask_kernels.hpp>
 #include <sporos/algorithms/detail/rows.hpp>
-#include <sporos/containers/activation.hpp>
 
 namespace sporos::detail {
 
@@ -19,110 +19,104 @@ struct Imported {
   }
 };
 
-// For bricks of the grid's own shape, with every cell in its domain.
-template <class Grid>
-struct ActivateLikeBricks {
-  using Brick = BrickOf<typename Grid::tree_type>;
+constexpr int common_divisor(int a, int b) { return b == 0 ? a : common_divisor(b, a % b); }
+
+// The most stretches of length `own` that one of length `source` overlaps, where both kinds are laid out from 0.
+constexpr int most_overlapped(int source, int own) { return ceil_div(source - common_divisor(source, own), own) + 1; }
+
+// The grid's bricks that a source brick may overlap, counted from the one that holds its first cell.
+template <class Brick, class Own>
+struct Overlapped;
+template <bool SourceOrder, int... Source, bool Order, int... Own>
+struct Overlapped<Lattice<SourceOrder, Source...>, Lattice<Order, Own...>>
+    : Lattice<Order, most_overlapped(Source, Own)...> {};
+
+// Item i activates one source brick's cells in one of the bricks that it overlaps, and notes that one's number.
+template <class Grid, class Brick = BrickOf<typename Grid::tree_type>>
+struct ActivateBricks {
+  using Point = typename Grid::Coord;
+  using Own = BrickOf<typename Grid::tree_type>;
+  using Targets = Overlapped<Brick, Own>;
 
   Grid grid;
   const ListEntry* bricks;
   const uint64_t* masks;
   uint32_t* nodes;
 
-  SPOROS_INLINE void operator()(int64_t n) const {
-    uint32_t node = 0;
-    for (int w = 0; w < Brick::words(); ++w) {
-      const uint64_t word = masks[n * Brick::words() + w];
-      if (word == 0) continue;
-      if (node == 0) node = grid.tree().make_brick(to_rank<Grid::rank>(bricks[n].origin));
-      if (node == 0) return;
-      grid.tree().activate_word(node, w, word);
+  SPOROS_INLINE void operator()(int64_t i) const {
+    const int64_t n = i / Targets::volume();
+    const Point origin = to_rank<Grid::rank>(bricks[n].origin);
+    const Point target =
+        (Own::quotient(origin) + Targets::point(static_cast<int>(i % Targets::volume()))) * Own::extents();
+    nodes[i] = activate_mask(grid.tree(), target, shared_cells(masks + n * Brick::words(), origin - target));
+  }
+
+ private:
+  // So many cells lie side by side in both kinds of brick, and within one word.
+  static constexpr int axis = Own::nth_fastest(0);
+  static constexpr int run = axis == Brick::nth_fastest(0)
+                                 ? common_divisor(common_divisor(Own::extents()[axis], Brick::extents()[axis]), 64)
+                                 : 1;
+
+  // For a source brick that starts at `shift` in the target.
+  SPOROS_INLINE static BrickMask<Own> shared_cells(const uint64_t* source, [[maybe_unused]] const Point& shift) {
+    if constexpr (std::same_as<Brick, Own>) {
+      return BrickMask<Own>::load(source);
+    } else {
+      Box<Grid::rank> runs = intersection<Grid::rank>({Point(), Own::extents()}, {shift, shift + Brick::extents()});
+      runs.lo[axis] /= run;
+      runs.hi[axis] /= run;
+      BrickMask<Own> cells;
+      Own::for_each_point(runs, [&](Point place) SPOROS_ALWAYS_INLINE {
+        place[axis] *= run;
+        const auto from = static_cast<unsigned>(Brick::index(place - shift));
+        const auto to = static_cast<unsigned>(Own::index(place));
+        cells.words[to / 64] |= (source[from / 64] >> from % 64 & low_bits(run)) << to % 64;
+      });
+      return cells;
     }
-    nodes[n] = node;
   }
 };
 
-template <class T, class Source>
-struct WriteLikeBricks {
+template <class T, class Own, class Source>
+struct WriteBricks {
   T* values;
   const uint32_t* nodes;
   Source source;
+  Box<Own::rank> domain;
+  bool all_fit;
 
   template <class Brick>
   SPOROS_INLINE void operator()(const ListedCell<Brick>& cell) const {
-    copy_value<T>(values[int64_t{nodes[cell.brick]} * Brick::volume() + cell.bit], source.value(cell));
-  }
-};
-
-// Cells that follow each other mostly share a word of the grid's masks, and are then activated together.
-template <class Grid, class Brick>
-struct ActivateUnlikeBricks {
-  using Own = BrickOf<typename Grid::tree_type>;
-
-  Grid grid;
-  const ListEntry* bricks;
-  const uint64_t* masks;
-
-  SPOROS_INLINE void operator()(int64_t i) const {
-    const auto origin = to_rank<Grid::rank>(bricks[i / Brick::words()].origin);
-    const int first = 64 * static_cast<int>(i % Brick::words());
-    typename Grid::Coord last;
-    int w = 0;
-    uint64_t word = 0;
-    for (uint64_t left = masks[i]; left != 0; left &= left - 1) {
-      const auto c = origin + Brick::point(first + lowest_bit(left));
-      if (!grid.domain().contains(c)) continue;
-      const int bit = Own::index(Own::remainder(c));
-      if (bit / 64 != w || Own::quotient(c) != Own::quotient(last)) {
-        activate(last, w, word);
-        word = 0;
-      }
-      last = c;
-      w = bit / 64;
-      word |= uint64_t{1} << bit % 64;
+    if (!all_fit && !domain.contains(cell.coord())) return;
+    if constexpr (std::same_as<Brick, Own>) {
+      write(cell.brick, cell.bit, cell);
+    } else {
+      using Targets = Overlapped<Brick, Own>;
+      const auto place = Own::remainder(cell.origin) + Brick::point(cell.bit);
+      write(cell.brick * Targets::volume() + Targets::index(Own::quotient(place)), Own::index(Own::remainder(place)),
+            cell);
     }
-    activate(last, w, word);
   }
-
-  SPOROS_INLINE void activate(const typename Grid::Coord& c, int w, uint64_t word) const {
-    const uint32_t node = word == 0 ? 0 : grid.tree().make_brick(c);
-    if (node != 0) grid.tree().activate_word(node, w, word);
-  }
-};
-
-template <class T, class Tree, class Source>
-struct WriteUnlikeBricks {
-  T* values;
-  Topology<Tree> tree;
-  Source source;
 
   template <class Brick>
-  SPOROS_INLINE void operator()(const ListedCell<Brick>& cell) const {
-    const auto c = cell.coord();
-    if (tree.domain.contains(c)) copy_value<T>(values[tree.value_index(c)], source.value(cell));
+  SPOROS_INLINE void write(int64_t target, int bit, const ListedCell<Brick>& cell) const {
+    copy_value<T>(values[int64_t{nodes[target]} * Own::volume() + bit], source.value(cell));
   }
 };
 
 // Activates and sets the cells that are in the view's domain. `all_fit` says that they all are.
 template <class Brick, class T, class Grid, class Source>
-void import_cells(const SparseView<T, Grid>& view, const Source& source, [[maybe_unused]] bool all_fit) {
-  using Tree = typename Grid::tree_type;
+void import_cells(const SparseView<T, Grid>& view, const Source& source, bool all_fit) {
+  using Own = BrickOf<typename Grid::tree_type>;
   const Grid grid = view.grid();
-  const List bricks = source.bricks;
-  if constexpr (std::same_as<Brick, BrickOf<Tree>>) {
-    if (all_fit) {
-      Buffer buffer(grid.space(), "sporos::deep_copy::bricks");
-      auto* nodes = buffer.room_for<uint32_t>(bricks.count);
-      parallel_activate("sporos::deep_copy::activate", grid, bricks.count,
-                        ActivateLikeBricks<Grid>{grid, bricks.entries, source.masks, nodes});
-      return for_each_row<Brick>("sporos::deep_copy::values", grid.space(), bricks, source.masks,
-                                 WriteLikeBricks<T, Source>{view.data(), nodes, source});
-    }
-  }
-  parallel_activate("sporos::deep_copy::activate", grid, bricks.count * Brick::words(),
-                    ActivateUnlikeBricks<Grid, Brick>{grid, bricks.entries, source.masks});
-  for_each_row<Brick>("sporos::deep_copy::values", grid.space(), bricks, source.masks,
-                      WriteUnlikeBricks<T, Tree, Source>{view.data(), Topology<Tree>(grid.storage().arrays()), source});
+  const int64_t targets = source.bricks.count * Overlapped<Brick, Own>::volume();
+  Buffer buffer(grid.space(), "sporos::deep_copy::bricks");
+  auto* nodes = buffer.room_for<uint32_t>(targets);
+  parallel_activate("sporos::deep_copy::activate", grid, targets,
+                    ActivateBricks<Grid, Brick>{grid, source.bricks.entries, source.masks, nodes});
+  for_each_row<Brick>("sporos::deep_copy::values", grid.space(), source.bricks, source.masks,
+                      WriteBricks<T, Own, Source>{view.data(), nodes, source, grid.domain(), all_fit});
 }
 
 }  // namespace sporos::detail

@@ -40,13 +40,14 @@ SPOROS_INLINE MaskOf<Tree> active_mask(const Topology<Tree>& tree, const Coord<T
   }
 }
 
-// Activates those of the cells that are in the domain.
+// Activates those of the cells that are in the domain. Returns their brick, or 0 if there are none.
 template <class Tree>
-SPOROS_INLINE void activate_mask(const Activator<Tree>& tree, const Coord<Tree::rank>& origin, MaskOf<Tree> cells) {
-  if (!cells.any()) return;
+SPOROS_INLINE uint32_t activate_mask(const Activator<Tree>& tree, const Coord<Tree::rank>& origin, MaskOf<Tree> cells) {
+  if (!cells.any()) return 0;
   cells = cells & MaskOf<Tree>::inside(origin, tree.domain);
   const uint32_t brick = cells.any() ? tree.make_brick(origin) : 0;
   if (brick != 0) static_for<MaskOf<Tree>::count>([&](int w) { tree.activate_word(brick, w, cells.words[w]); });
+  return brick;
 }
 
 template <class Tree, class Choose>

@@ -21,6 +21,7 @@ struct GridStatus {
   int changed;  // Raised by a kernel that switches anything on or off.
   int bucket_bits;
   uint64_t number;  // See Stamp.
+  int64_t changes;  // How often the host has lowered `changed`.
   Fault fault;
   SupplyCounts supplies[max_depth];
 };
