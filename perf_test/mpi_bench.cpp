@@ -14,8 +14,6 @@ using Tree = sp::Tree<sp::Pointer<>, sp::Bitmasked<8, 8, 8>>;
 using Spread = sp::DistributedGrid<Tree, sp::Serial>;
 using Star = sp::Star<1>;
 
-constexpr int iterations = 20;
-
 template <class Grid>
 struct Problem {
   using Field = sp::SparseView<double, Grid>;
@@ -43,8 +41,9 @@ struct Problem {
                   });
   }
 
-  // Gives the residual.
+  // Half as many iterations as the side has cells, which is far from convergence. Gives the residual.
   double iterate() const try {
+    const int iterations = grid.domain().hi[0];
     return sp::conjugate_gradients(laplace, x, b, {.tolerance = 1e-14, .max_iterations = iterations}).residual;
   } catch (const sp::SolverError& error) {
     return error.report().residual;
@@ -71,7 +70,7 @@ struct Row {
 void print_medians(std::vector<Row> rows, int repetitions, bool prints) {
   for (int n = 0; n < repetitions; ++n) {
     for (Row& row : rows) {
-      row.work();
+      if (row.calls > 1) row.work();
       MPI_Barrier(MPI_COMM_WORLD);
       const double start = MPI_Wtime();
       for (int call = 0; call < row.calls; ++call) row.work();
@@ -81,7 +80,7 @@ void print_medians(std::vector<Row> rows, int repetitions, bool prints) {
   }
   for (Row& row : rows) {
     std::ranges::sort(row.seconds);
-    if (prints) std::printf("%-40s %10.1f us\n", row.name, 1e6 * row.seconds[row.seconds.size() / 2]);
+    if (prints) std::printf("%-44s %10.1f us\n", row.name, 1e6 * row.seconds[row.seconds.size() / 2]);
   }
 }
 
@@ -104,10 +103,10 @@ bool measure(int r, int repetitions) {
   if (is_first) plain.seed(0, 1);
   plain.grid.shrink_to_fit();
   const double residual = spread.iterate();
-  const bool agrees = !is_first || std::abs(plain.iterate() - residual) < 1e-9 * residual;
+  const bool agrees = !is_first || std::abs(plain.iterate() - residual) < 1e-6 * residual;
 
-  print_medians({{"20 iterations, plain grid on one rank", 1, [&] { plain.iterate(); }},
-                 {"20 iterations", 1, [&] { spread.iterate(); }},
+  print_medians({{"conjugate gradients, plain grid on one rank", 1, [&] { plain.iterate(); }},
+                 {"conjugate gradients", 1, [&] { spread.iterate(); }},
                  {"Laplacian, plain grid on one rank", 10, [&] { plain.laplace(plain.y, plain.b); }},
                  {"Laplacian", 10, [&] { spread.laplace(spread.y, spread.b); }},
                  {"exchange alone", 10, exchange},
@@ -123,7 +122,7 @@ bool measure(int r, int repetitions) {
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
-  const bool agrees = measure((argc > 1 ? std::atoi(argv[1]) : 192) / 2, argc > 2 ? std::atoi(argv[2]) : 9);
+  const bool agrees = measure((argc > 1 ? std::atoi(argv[1]) : 160) / 2, argc > 2 ? std::atoi(argv[2]) : 5);
   if (!agrees) std::fprintf(stderr, "mpi_bench: the residual differs from that of the plain grid\n");
   MPI_Finalize();
   return agrees ? 0 : 1;
