@@ -2,7 +2,7 @@
 // by name, and gives up on a whole file for one grid of an unknown type.
 #pragma once
 
-#include "../input_file.hpp"
+#include "leaf_values.hpp"
 #include "properties.hpp"
 
 #include <openvdb/io/Archive.h>
@@ -25,6 +25,7 @@ class Reader : openvdb::io::Archive {
     if (read_number() != openvdb::OPENVDB_MAGIC) throw Error("it is not a .vdb file");
     stream_.seekg(0);
     readHeader(stream_);
+    settings_->setSeekable(true);
     openvdb::io::setStreamMetadataPtr(stream_, settings_, false);
     setFormatVersion(stream_);
     setLibraryVersion(stream_);
@@ -79,9 +80,7 @@ class Reader : openvdb::io::Archive {
   VdbGridInfo describe(const Descriptor& descriptor) {
     const auto header = make_grid<openvdb::FloatGrid>(0);  // What comes before the tree is the same for all types.
     descriptor.seekToGrid(stream_);
-    readGridCompression(stream_);
-    header->readMeta(stream_);
-    header->readTransform(stream_);
+    read_properties(*header);
     VdbGridInfo info{properties_of(*header), descriptor.gridType()};
     if (info.name.empty()) info.name = descriptor.gridName();
     if (const auto count = header->getMetadata<openvdb::Int64Metadata>(openvdb::GridBase::META_FILE_VOXEL_COUNT)) {
@@ -93,10 +92,27 @@ class Reader : openvdb::io::Archive {
     return info;
   }
 
+  void read_properties(openvdb::GridBase& grid) {
+    readGridCompression(stream_);
+    grid.readMeta(stream_);
+    grid.readTransform(stream_);
+  }
+
   openvdb::GridBase::Ptr read_here(const Descriptor& descriptor) {
     openvdb::GridBase::Ptr grid = openvdb::GridBase::createGrid(descriptor.gridType());
     grid->setSaveFloatAsHalf(descriptor.saveFloatAsHalf());
-    readGrid(grid, descriptor, stream_);
+    // The leaves of other types, and of older formats, are laid out differently.
+    bool is_read = false;
+    if (!descriptor.isInstance() && fileVersion() >= openvdb::OPENVDB_FILE_VERSION_NODE_MASK_COMPRESSION) {
+      for_each_type(NumberGrids{}, [&]<class Grid>(std::type_identity<Grid> /*type*/) {
+        if (descriptor.gridType() != Grid::gridType()) return;
+        read_properties(*grid);
+        grid->readTopology(stream_);
+        read_leaf_values(static_cast<Grid&>(*grid), file_, stream_);
+        is_read = true;
+      });
+    }
+    if (!is_read) readGrid(grid, descriptor, stream_);
     return grid;
   }
 

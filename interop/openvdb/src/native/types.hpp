@@ -12,8 +12,9 @@ inline constexpr int block_words = VdbBrick::words();
 using Mask = openvdb::util::NodeMask<3>;
 using Half = openvdb::math::half;
 
-using WritableGrids = openvdb::TypeList<openvdb::FloatGrid, openvdb::DoubleGrid, openvdb::Int32Grid, openvdb::Int64Grid,
-                                        openvdb::BoolGrid, openvdb::Vec3IGrid, openvdb::Vec3SGrid, openvdb::Vec3DGrid>;
+using NumberGrids = openvdb::TypeList<openvdb::FloatGrid, openvdb::DoubleGrid, openvdb::Int32Grid, openvdb::Int64Grid,
+                                      openvdb::Vec3IGrid, openvdb::Vec3SGrid, openvdb::Vec3DGrid>;
+using WritableGrids = NumberGrids::Append<openvdb::BoolGrid>;
 #if OPENVDB_LIBRARY_MAJOR_VERSION_NUMBER >= 13
 using ReadableGrids = WritableGrids::Append<openvdb::MaskGrid, openvdb::HalfGrid>;
 #else
