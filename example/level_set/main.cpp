@@ -1,86 +1,26 @@
-// Carries a sphere once around the z axis, as a narrow band of signed distances that are negative inside.
-#include <sporos/sporos.hpp>
+// Carries a surface once around an axis, and compares it with where it should be. The surface is a sphere, or a level
+// set from a .vdb file.
+#include "../file_options.hpp"
+#include "band.hpp"
 
-#include <cmath>
 #include <cstdio>
 
-namespace sp = sporos;
-
-using Grid = sp::SparseGrid<sp::Tree<sp::Pointer<>, sp::Bitmasked<8, 8, 8>>>;
-using Field = sp::SparseView<float, Grid>;
-using Around = sp::Stencil<Field, sp::Star<1>>;
-using Cell = Grid::Cell;
-using Point = sp::Vec<float, 3>;
-
-constexpr float pi = 3.14159265f;
-constexpr float radius = 14, orbit = 16, half_width = 4;
-constexpr float background = 100;
-constexpr int reach = 40, step_count = 320;
-constexpr float turn = 2 * pi / step_count;  // In each step, so that nothing moves by a whole cell.
-
-SPOROS_FUNCTION float exact_distance(Grid::Coord c, int step) {
-  const Point from_centre{c[0] - orbit * cosf(step * turn), c[1] - orbit * sinf(step * turn), c[2]};
-  return sqrtf(dot(from_centre, from_centre)) - radius;
-}
-
-SPOROS_FUNCTION Grid::Coord unit(int axis) { return {axis == 0, axis == 1, axis == 2}; }
-
-// Solves |grad phi| = 1 from the neighbours. The background is the same inside and outside, so only active neighbours
-// can tell the sign.
-SPOROS_FUNCTION float distance_from(const Around& phi) {
-  Point nearer;
-  float side = 0;
-  for (int axis = 0; axis < 3; ++axis) {
-    const Grid::Coord e = unit(axis);
-    nearer[axis] = fminf(fabsf(phi(e)), fabsf(phi(-e)));
-    side += (phi.active(e) ? phi(e) : 0) + (phi.active(-e) ? phi(-e) : 0);
-  }
-  const float a = fminf(nearer[0], fminf(nearer[1], nearer[2])), c = fmaxf(nearer[0], fmaxf(nearer[1], nearer[2]));
-  const float b = nearer[0] + nearer[1] + nearer[2] - a - c;
-  float d = a + 1;
-  if (d > b) d = (a + b + sqrtf(2 - (a - b) * (a - b))) / 2;
-  if (d > c) d = (a + b + c + sqrtf(3 - (a - b) * (a - b) - (a - c) * (a - c) - (b - c) * (b - c))) / 3;
-  return copysignf(d, side);
-}
-
-template <class Function>
-void update(const char* label, Field& phi, Field& spare, const Function& f) {
-  sp::transform(label, sp::ActivePolicy(phi.grid()).with(sp::stencil<sp::Star<1>>(phi)), spare, f);
-  std::swap(phi, spare);
-}
-
-void advance(Field& phi, Field& spare, int step) {
-  const Grid grid = phi.grid();
-  sp::dilate(grid, sp::Star<1>{}, phi, SPOROS_LAMBDA(Cell, Around u) { return distance_from(u); });
-  // Lax-Wendroff, an axis at a time. Past the band's edge, the values are extrapolated.
-  for (const int axis : {step % 2, 1 - step % 2}) {
-    update(
-        "advect", phi, spare, SPOROS_LAMBDA(Cell c, Around u) {
-          const float speed = turn * (axis == 0 ? -c.coord()[1] : c.coord()[0]);
-          const Grid::Coord e = unit(axis);
-          float ahead = u.active(e) ? u(e) - u(0, 0, 0) : 0, behind = u.active(-e) ? u(0, 0, 0) - u(-e) : ahead;
-          if (!u.active(e)) ahead = behind;
-          return u(0, 0, 0) - speed * (ahead + behind) / 2 + speed * speed * (ahead - behind) / 2;
-        });
-  }
-  update(
-      "redistance", phi, spare,
-      SPOROS_LAMBDA(Cell, Around u) { return fabsf(u(0, 0, 0)) < half_width - 1 ? u(0, 0, 0) : distance_from(u); });
-  sp::deactivate_if("trim", sp::ActivePolicy(grid), SPOROS_LAMBDA(Cell c) { return fabsf(phi(c)) > half_width; });
-}
-
-// Prints a row of the table, and returns whether it is good.
-bool report(const Field& phi, int step) {
-  // A ray along each column adds up the lengths inside. A gap in the band is on the side of the cells at its two ends.
-  const sp::RayTracer tracer(phi.grid());
+struct Measures {
   float volume = 0, error = 0;
   int holes = 0;
+};
+
+Measures measure(const Field& phi, const Field& start, const Orbit& orbit, int step) {
+  // A ray along each column adds up the lengths inside. A gap in the band is on the side of the cells at its two ends.
+  const sp::RayTracer tracer(phi.grid());
+  const Grid::Box box = phi.grid().domain();
+  Measures result;
   sp::parallel_reduce(
-      "volume", sp::MDRangePolicy<sp::Rank<2>>({-reach, -reach}, {reach, reach}),
+      "volume", sp::MDRangePolicy<sp::Rank<2>>({box.lo[0], box.lo[1]}, {box.hi[0], box.hi[1]}),
       SPOROS_LAMBDA(int i, int j, float& length, int& wrong) {
-        float last = background, last_z = -reach;
-        tracer.trace(sp::Ray<float, 3>{{i, j, -reach}, {0, 0, 1}}, [&](Cell c, float, float) {
-          const float z = c.coord()[2], now = phi(c);
+        float last = background, last_z = 0;
+        tracer.trace(sp::Ray<float, 3>{{i, j, box.lo[2]}, {0, 0, 1}}, [&](Cell c, float, float) {
+          const float z = c.coord()[2] - box.lo[2], now = phi(c);
           if ((now < 0) != (last < 0)) {
             length += (now < 0 ? -1 : 1) * (z - now / (now - last));
             wrong += z > last_z + 1;
@@ -90,37 +30,107 @@ bool report(const Field& phi, int step) {
         });
         wrong += last < 0;
       },
-      volume, holes);
+      result.volume, result.holes);
+  const Grid start_grid = start.grid();
   sp::parallel_reduce(
       "error", sp::ActivePolicy(phi.grid()),
       SPOROS_LAMBDA(Cell c, float& worst) {
-        if (fabsf(phi(c)) < 1) worst = fmaxf(worst, fabsf(phi(c) - exact_distance(c.coord(), step)));
+        if (fabsf(phi(c)) >= 1) return;
+        const float exact = sp::sample_linear(start_grid.accessor(), start, orbit.start_of(c.coord(), step));
+        worst = fmaxf(worst, fabsf(phi(c) - fminf(exact, half_width)));
       },
-      sp::Max<float>(error));
-
-  const float change = volume / (4 * pi / 3 * radius * radius * radius) - 1;
-  std::printf("%5d %7ld %9.1f %+7.2f%% %7.3f %6d\n", step, phi.grid().active_count(), volume, 100 * change, error,
-              holes);
-  return fabsf(change) < 0.01f && error < 0.2f && holes == 0;
+      sp::Max<float>(result.error));
+  return result;
 }
 
-int main() try {
-  const Grid grid("band", Grid::Coord::all(-reach), Grid::Coord::all(reach));
-  Field phi("phi", grid, background), spare("spare", grid, background);
+struct Outcome {
+  Field phi;
+  bool is_accurate = true;
+};
+
+// The band moves on a grid with the domain of `start`. Prints a table.
+Outcome carry(const Field& start, const Orbit& orbit) {
+  const Grid grid("band", start.grid().domain().lo, start.grid().domain().hi);
+  Outcome outcome{Field("surface", grid, background)};
+  Field spare("spare", grid, background);
+  sp::deep_copy(outcome.phi, start);
+
+  std::printf(" step   cells    volume   change   error  holes\n");
+  const float first_volume = measure(start, start, orbit, 0).volume;
+  for (int step = 0; step <= orbit.step_count; ++step) {
+    if (step > 0) advance(outcome.phi, spare, orbit, step);
+    if (step % (orbit.step_count / 8) != 0) continue;
+    const auto [volume, error, holes] = measure(outcome.phi, start, orbit, step);
+    const float change = volume / first_volume - 1;
+    std::printf("%5d %7ld %9.1f %+7.2f%% %7.3f %6d\n", step, grid.active_count(), volume, 100 * change, error, holes);
+    outcome.is_accurate &= fabsf(change) < 0.01f && error < 0.2f && holes == 0;
+  }
+  return outcome;
+}
+
+Outcome carry_sphere() {
+  constexpr int radius = 14, centre = 16, reach = 40;
+  const Grid grid("start", Grid::Coord::all(-reach), Grid::Coord::all(reach));
+  const Field start("start", grid, background);
   sp::parallel_activate(
       "seed", grid, sp::MDRangePolicy<sp::Rank<3>>({-reach, -reach, -reach}, {reach, reach, reach}),
       SPOROS_LAMBDA(int i, int j, int k) {
-        const float distance = exact_distance({i, j, k}, 0);
-        if (fabsf(distance) <= half_width) phi(grid.activate(i, j, k)) = distance;
+        const Point from_centre{i - centre, j, k};
+        const float distance = sqrtf(dot(from_centre, from_centre)) - radius;
+        if (fabsf(distance) <= half_width) start(grid.activate(i, j, k)) = distance;
       });
+  return carry(start, {0, 0, 320});
+}
 
-  std::printf(" step   cells    volume   change   error  holes\n");
-  bool is_good = report(phi, 0);
-  for (int step = 1; step <= step_count; ++step) {
-    advance(phi, spare, step);
-    if (step % (step_count / 8) == 0) is_good &= report(phi, step);
+#ifdef WITH_OPENVDB
+// About the middle of its bounding box.
+Field carry_volume(const sp::VdbVolume<double, Grid>& volume) {
+  const auto distance = volume.view;
+  if (volume.grid_class == sp::VdbClass::fog_volume || !(sp::min_value(distance) < 0 && distance.background() > 0)) {
+    throw sp::Error("grid '" + volume.name + "' is not a level set: it needs distances that are negative inside");
   }
-  return is_good ? 0 : 1;
+  const double h = volume.transform.cell_size();
+  const auto [lo, hi] = volume.grid.bounding_box();
+  const int x = lo[0] + (hi[0] - lo[0]) / 2, y = lo[1] + (hi[1] - lo[1]) / 2, room = 8;
+  const int reach = static_cast<int>(std::hypot(hi[0] - x, hi[1] - y)) + room;
+  const Grid grid("start", {x - reach, y - reach, lo[2] - room}, {x + reach, y + reach, hi[2] + room});
+  const Field start("start", grid, background);
+  sp::activate(grid, volume.grid);
+  sp::parallel_for(
+      "to cells", sp::ActivePolicy(grid),
+      SPOROS_LAMBDA(Cell c) { start(c) = static_cast<float>(distance(c.coord()) / h); });
+  return carry(start, {x, y, 8 * reach}).phi;
+}
+
+void write(const std::string& path, const Field& phi, const sp::VdbTransform& transform) {
+  const auto h = static_cast<float>(transform.cell_size());
+  const Field distance("surface", phi.grid(), half_width * h);
+  sp::axpby(h, phi, 0, distance);
+  sp::write_vdb(path, sp::VdbVolume(distance, transform, sp::VdbClass::level_set));
+}
+#endif
+
+int main(int argc, char** argv) try {
+  const FileOptions options(argc, argv);
+  if (!options.is_valid) {
+    std::fprintf(stderr, "usage: level_set [INPUT.vdb [-g GRID_NAME_OR_INDEX]] [-o OUTPUT.vdb]\n");
+    return 2;
+  }
+#ifdef WITH_OPENVDB
+  if (options.input) {
+    const auto volume = options.read<Grid>();
+    const Field phi = carry_volume(volume);
+    if (options.output) write(*options.output, phi, volume.transform);
+    return 0;
+  }
+#else
+  options.refuse_files();
+#endif
+  const Outcome outcome = carry_sphere();
+#ifdef WITH_OPENVDB
+  if (options.output) write(*options.output, outcome.phi, {});
+#endif
+  return outcome.is_accurate ? 0 : 1;
 } catch (const sp::Error& error) {
   std::fprintf(stderr, "level_set: %s\n", error.what());
   return 1;

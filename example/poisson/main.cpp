@@ -1,10 +1,12 @@
 // Solves Poisson's equation on a box and on an irregular region, and compares with a known solution.
-// Usage: poisson [cells on the finest side, 64 by default]
+// Given a .vdb file, it solves on that grid's active cells instead, with their values as the source and 0 around them.
 #include <sporos/sporos.hpp>
+
+#include "../file_options.hpp"
 
 #include <cmath>
 #include <cstdio>
-#include <cstdlib>
+#include <utility>
 
 namespace sp = sporos;
 
@@ -23,7 +25,7 @@ SPOROS_FUNCTION bool in_sponge(double x, double y, double z) {
 }
 
 struct Result {
-  long cells;
+  Field x;
   sp::SolveReport report;
   double error;
 };
@@ -32,7 +34,7 @@ Result solve(bool is_box, int n) {
   const double h = 1.0 / n;
   const int r = n / 2;
   const Grid grid("region", {-r, -r, -r}, {r, r, r});
-  const Field x("x", grid), b("b", grid);
+  const Field x("solution", grid), b("b", grid);
   sp::parallel_activate(
       "region", grid, sp::MDRangePolicy<sp::Rank<3>>({-r, -r, -r}, {r, r, r}), SPOROS_LAMBDA(int i, int j, int k) {
         if (is_box || in_sponge(h * i, h * j, h * k)) b(grid.activate(i, j, k)) = 12 * exact({i, j, k}, h);
@@ -44,28 +46,54 @@ Result solve(bool is_box, int n) {
   // Go on from there, until the grid's error is all that is left.
   poisson.solve(x, b, {.tolerance = 1e-10});
 
-  sp::transform(sp::ActivePolicy(grid), x, SPOROS_LAMBDA(Cell c) { return x(c) - exact(c.coord(), h); });
-  return {grid.active_count(), report, sp::norm_inf(x)};
+  sp::transform(sp::ActivePolicy(grid), b, SPOROS_LAMBDA(Cell c) { return x(c) - exact(c.coord(), h); });
+  return {x, report, sp::norm_inf(b)};
 }
 
+#ifdef WITH_OPENVDB
+void solve_file(const FileOptions& options) {
+  const auto source = options.read<Grid>();
+  const Field x("solution", source.grid);
+  const sp::SolveReport report =
+      sp::solve_poisson(x, source.view, sp::Boundary::dirichlet(0), source.transform.cell_size());
+  std::printf("%ld cells, %d iterations, residual %.1e, largest size of the solution %.6g\n",
+              source.grid.active_count(), report.iterations, report.residual, sp::norm_inf(x));
+  if (options.output) sp::write_vdb(*options.output, sp::VdbVolume(x, source.transform));
+}
+#endif
+
 int main(int argc, char** argv) try {
-  const int finest = argc > 1 ? std::atoi(argv[1]) : 64;
-  if (argc > 2 || finest < 32) {
-    std::fprintf(stderr, "usage: poisson [cells on the finest side, at least 32]\n");
+  FileOptions options(argc, argv);
+  const int finest = options.input && is_number(*options.input) ? std::stoi(*std::exchange(options.input, {})) : 64;
+  if (!options.is_valid || finest < 32) {
+    std::fprintf(stderr,
+                 "usage: poisson [FINEST_SIDE, at least 32 | INPUT.vdb [-g GRID_NAME_OR_INDEX]] [-o OUTPUT.vdb]\n");
     return 2;
   }
+#ifdef WITH_OPENVDB
+  if (options.input) {
+    solve_file(options);
+    return 0;
+  }
+#else
+  options.refuse_files();
+#endif
   bool is_right = true;
   std::printf("region   side      cells  iterations  residual  max error  order\n");
   for (const bool is_box : {true, false}) {
     double coarser_error = 0;
     for (int n = 16; n <= finest; n *= 2) {
-      const auto [cells, report, error] = solve(is_box, n);
-      std::printf("%-7s %5d %10ld %11d %9.1e %10.2e", is_box ? "box" : "sponge", n, cells, report.iterations,
-                  report.residual, error);
+      const auto [x, report, error] = solve(is_box, n);
+      std::printf("%-7s %5d %10ld %11d %9.1e %10.2e", is_box ? "box" : "sponge", n, x.grid().active_count(),
+                  report.iterations, report.residual, error);
       const double order = std::log2(coarser_error / error);
       n == 16 ? std::printf("\n") : std::printf(" %6.2f\n", order);
       is_right = is_right && report.iterations < 15 && (n == 16 || order > (is_box ? 1.9 : 1.7));
       coarser_error = error;
+#ifdef WITH_OPENVDB
+      if (options.output && !is_box && 2 * n > finest)
+        sp::write_vdb(*options.output, sp::VdbVolume(x, sp::VdbTransform(1.0 / n)));
+#endif
     }
   }
   return is_right ? 0 : 1;

@@ -11,3 +11,11 @@ if(TARGET sporos_stand_in)
   sporos_add_test_program(openvdb_files_test SOURCES files_test.cpp LIBRARIES Sporos::openvdb)
   target_compile_options(openvdb_files_test PRIVATE -O0)  # Optimising OpenVDB's templates takes long.
 endif()
+
+if(Sporos_ENABLE_EXAMPLES AND NOT Sporos_ENABLE_CUDA)
+  # Each reads what the one before wrote.
+  add_test(NAME openvdb_examples_test COMMAND sh -ec
+           "\"$0\" -o band.vdb; \"$0\" band.vdb -o turned.vdb; \"$1\" turned.vdb -g surface -o solution.vdb; \"$1\" solution.vdb"
+           $<TARGET_FILE:level_set> $<TARGET_FILE:poisson>)
+  set_tests_properties(openvdb_examples_test PROPERTIES ENVIRONMENT OMP_WAIT_POLICY=passive TIMEOUT 600)
+endif()
