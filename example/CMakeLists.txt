@@ -1,6 +1,6 @@
 add_subdirectory(laplace)
 add_subdirectory(mpm3d)
-if(TARGET Sporos::kokkos_kernels)
+if(TARGET Sporos::kokkos_kernels AND sporos_runs_on_kokkos)
   add_subdirectory(kokkos_poisson)
 endif()
 

@@ -88,11 +88,11 @@ TEST(KokkosToolDeathTest, IsStartedOnceAndHearsBothLibraries) {
   const auto kernel = [](const std::string& pattern, const std::string& label) {
     return pattern + " " + label + " [^\n]*\nend " + pattern + " [^\n]*\n";
   };
+  const std::string warnings = "((Kokkos| )[^\n]*\n|\n)*";
   const std::string kokkos_own = "((allocate|free) [^\n]*Kokkos::[^\n]*\n)*";
   EXPECT_EXIT(run_around_kokkos(), testing::ExitedWithCode(0),
-              "^(Kokkos::OpenMP[^\n]*\n( [^\n]*\n|\n)*)*init\n" + kokkos_own +
-                  "begin\nallocate Host during 16\npush step\n" + kernel("for", "one") + kernel("for", "theirs") +
-                  kernel("reduce", "two") + kernel("scan", "three") +
+              "^" + warnings + "init\n" + kokkos_own + "begin\nallocate Host during 16\npush step\n" +
+                  kernel("for", "one") + kernel("for", "theirs") + kernel("reduce", "two") + kernel("scan", "three") +
                   "allocate Host brief 8\nfree Host brief 8\npop\nfinalize\n$");
   for (const char* variable : {"KOKKOS_TOOLS_LIBS", kokkos_variable}) unsetenv(variable);
 }

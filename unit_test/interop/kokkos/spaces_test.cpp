@@ -3,10 +3,11 @@
 using namespace sporos;
 
 #include "suite.hpp"
-using namespace Kokkos;
 
 namespace test {
 namespace {
+
+using namespace Kokkos;
 
 KOKKOS_SUITE(KokkosSpace);
 

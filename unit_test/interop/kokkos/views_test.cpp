@@ -1,11 +1,15 @@
 // Kokkos comes first here, with a using-directive.
 #include <Kokkos_Core.hpp>
+#ifndef __CUDACC__  // There it makes the calls in the toolkit's own headers ambiguous.
 using namespace Kokkos;
+#endif
 
 #include "suite.hpp"
 
 namespace test {
 namespace {
+
+using namespace Kokkos;
 
 KOKKOS_SUITE(KokkosViews);
 
