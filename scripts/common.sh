@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(cmake g++ ninja-build)
 example_packages=(libassimp-dev libcli11-dev libpng-dev nlohmann-json3-dev zlib1g-dev)
-test_packages=(git libboost-context-dev libgtest-dev libboost-dev libopenvdb-dev libopenmpi-dev)
+test_packages=(git python3 libboost-context-dev libgtest-dev libboost-dev libopenvdb-dev libopenmpi-dev)
 test_packages+=(libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev)
 
 # Installs the Debian packages that are missing. On another system it names them, and carries on.
