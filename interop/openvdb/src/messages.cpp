@@ -28,7 +28,7 @@ std::string listing(const std::vector<VdbGridInfo>& grids) {
 
 }  // namespace
 
-std::string in_quotes(std::string_view text) { return "'" + escaped(text) + "'"; }
+std::string in_quotes(std::string_view text) { return std::string("'").append(escaped(text)).append("'"); }
 
 std::string to_string(VdbType type) {
   constexpr const char* names[] = {"bool", "int32_t", "int64_t", "half", "float", "double"};
