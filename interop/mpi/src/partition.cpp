@@ -22,12 +22,12 @@ Shared<GridStorage> make_together(Communicator& ranks, const TreeShape& tree,
 
 }  // namespace
 
-Shared<Partition> Partition::create(MPI_Comm comm, const TreeShape& shape, ActivateBricks kernel,
+Shared<Partition> Partition::create(MPI_Comm comm, const TreeShape& shape, BrickActivator kernel,
                                     const std::function<Shared<GridStorage>()>& make_local) {
   return Shared<Partition>(new Spread(comm, shape, kernel, make_local));
 }
 
-Spread::Spread(MPI_Comm comm, const TreeShape& tree, ActivateBricks kernel,
+Spread::Spread(MPI_Comm comm, const TreeShape& tree, BrickActivator kernel,
                const std::function<Shared<GridStorage>()>& make_local)
     : ranks_(comm),
       tree_(tree),

@@ -27,7 +27,7 @@ struct Ghosts {
 
 class Spread final : public Partition {
  public:
-  Spread(MPI_Comm comm, const TreeShape& tree, ActivateBricks kernel,
+  Spread(MPI_Comm comm, const TreeShape& tree, BrickActivator kernel,
          const std::function<Shared<GridStorage>()>& make_local);
 
   static Spread& of(const Shared<Partition>& partition) { return static_cast<Spread&>(*partition.get()); }
@@ -72,7 +72,7 @@ class Spread final : public Partition {
 
   Communicator ranks_;
   TreeShape tree_;
-  ActivateBricks activate_;
+  BrickActivator activate_;
   Shared<GridStorage> local_;
   Curve curve_;
   BrickList owned_;

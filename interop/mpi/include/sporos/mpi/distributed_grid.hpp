@@ -103,7 +103,7 @@ class DistributedGrid : SparseGrid<Tree, Space> {
                               uint32_t* nodes) {
     const Local grid(on);
     parallel_activate("sporos::mpi::activate", grid, cells.bricks.count,
-                      detail::ActivateLikeBricks<Local>{grid, cells.bricks.entries, cells.masks, nodes});
+                      detail::ActivateBricks<Local>{grid, cells.bricks.entries, cells.masks, nodes});
   }
 
   detail::Shared<detail::Partition> partition_;

@@ -69,12 +69,12 @@ class Exchange {
 };
 
 // The kernels that need the tree's type, or the value's. All addresses are in the grid's space.
-using ActivateBricks = void (*)(const Shared<GridStorage>& grid, const Snapshot& bricks, uint32_t* nodes);
+using BrickActivator = void (*)(const Shared<GridStorage>& grid, const Snapshot& bricks, uint32_t* nodes);
 using AddValues = void (*)(AnySpace space, void* data, const int64_t* cells, const void* values, int64_t count);
 
 class Partition : public Counted {
  public:
-  static Shared<Partition> create(MPI_Comm comm, const TreeShape& shape, ActivateBricks kernel,
+  static Shared<Partition> create(MPI_Comm comm, const TreeShape& shape, BrickActivator kernel,
                                   const std::function<Shared<GridStorage>()>& make_local);
 
   virtual Communicator& ranks() = 0;
