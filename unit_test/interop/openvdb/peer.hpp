@@ -50,7 +50,7 @@ auto peer_read(const std::filesystem::path& path, const std::string& name) {
 template <class Native>
 testing::AssertionResult same_cells(const Native& a, const Native& b) {
   using Value = typename Native::ValueType;
-  const auto differ = [](const Value& x, const Value& y) { return !sp::detail::has_same_bytes(x, y); };
+  const auto differ = [](const Value& x, const Value& y) { return !sp::detail::same_bytes(x, y); };
   if (differ(a.background(), b.background())) return testing::AssertionFailure() << "the backgrounds differ";
   if (a.activeVoxelCount() != b.activeVoxelCount()) return testing::AssertionFailure() << "the counts differ";
   std::vector<openvdb::Coord> wrong;
