@@ -214,4 +214,20 @@ TEST_F(Rays, CrossAllCoordinatesAndSurviveBadInput) {
   for (const Crossings& crossings : trace(grid, bad, 9)) EXPECT_EQ(crossings, Crossings{});
 }
 
+TEST(HostRays, ATracerThatWouldMissNewCellsThrows) {
+  using Line = GridOf<sp::Serial, sp::Hash<>, B<4>>;
+  const Line grid("grid");
+  grid.activate(1);
+  const sp::RayTracer tracer(grid);
+  const auto reaches = [&](int i) {
+    return tracer.trace(sp::Ray<float, 1>{{0}, {1}}, [i](Line::Cell c, float, float) { return c.coord()[0] == i; });
+  };
+  grid.activate(1);
+  EXPECT_TRUE(reaches(1));
+  grid.activate(100);
+  EXPECT_TRUE(throws<sp::Error>([&] { reaches(100); }, {"RayTracer"}));
+  grid.sync();
+  EXPECT_TRUE(throws<sp::Error>([&] { reaches(100); }, {"RayTracer"}));
+}
+
 }  // namespace test::sampling

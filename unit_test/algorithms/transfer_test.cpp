@@ -132,8 +132,9 @@ TEST_F(SparseCopy, RefusesWhatTheTargetCannotRead) {
   const Plane<MainSpace> limited("limited", {-40, -40}, {40, 40});
   limited.limit_blocks(1);
   const PlaneField<MainSpace> z("z", limited, 7);
+  write_marks(z, {{2, 2}});
   EXPECT_TRUE(throws<sp::CapacityError>([&] { sp::deep_copy(z, x); }, {"'limited'"}));
-  EXPECT_EQ(read(z, {{39, 39}}), std::vector{7});
+  EXPECT_EQ(read(z, {{39, 39}, {2, 2}}), (std::vector{7, mark(sp::Coord(2, 2))}));
 }
 
 TEST_F(SparseCopy, WorksWithinOneGrid) {

@@ -1,6 +1,7 @@
 // Rows 0 to n - 1 for a grid's active cells, as a matrix or a packed array needs.
 #pragma once
 
+#include <sporos/algorithms/detail/change_watch.hpp>
 #include <sporos/algorithms/detail/rows.hpp>
 #include <sporos/core/view.hpp>
 
@@ -76,9 +77,8 @@ class Numbering {
         signposts_(grid.label() + "_row_signposts", detail::ceil_div(rows(), detail::rows_per_signpost)),
         bricks_(grid.label() + "_row_bricks", grid_->snapshot().bricks.count),
         words_(grid.label() + "_row_words", grid_->brick_bound() * Brick::words()),
-        status_(grid_->arrays().status),
         number_(grid_->number()),
-        changes_(detail::fetch(grid_->space(), &status_->changes)),
+        changes_(grid.storage()),
         generation_(grid_->list_generations()) {
     const detail::Snapshot& cells = grid_->snapshot();
     parallel_scan("sporos::numbering::bricks", RangePolicy(grid.space(), 0, cells.bricks.count),
@@ -142,10 +142,9 @@ class Numbering {
 
   SPOROS_INLINE void require_current() const {
     detail::require_accessible<Space>();
-    detail::require(status_ != nullptr && status_->number == number_,
+    detail::require(tree_.number != nullptr && *tree_.number == number_,
                     "a Numbering was used after cells were removed or moved: update() it");
-    detail::require(detail::load_published(&status_->changed) == 0 && status_->changes == changes_,
-                    "a Numbering was used after cells were activated: update() it");
+    detail::require(changes_.saw_none(), "a Numbering was used after cells were activated: update() it");
   }
 
   detail::Topology<Tree> tree_;
@@ -154,9 +153,8 @@ class Numbering {
   View<uint32_t*, Space> signposts_;
   View<detail::NumberedBrick<Tree::rank>*, Space> bricks_;  // In list order.
   View<detail::NumberedWord*, Space> words_;                // By brick number, then word.
-  const detail::GridStatus* status_ = nullptr;
   uint64_t number_ = 0;
-  int64_t changes_ = 0;
+  detail::ChangeWatch changes_;
   int64_t generation_ = 0;
 };
 

@@ -1,6 +1,7 @@
 // The active cells along a ray. Cell c fills [c - 0.5, c + 0.5) on each axis, as it does for sample_nearest.
 #pragma once
 
+#include <sporos/algorithms/detail/change_watch.hpp>
 #include <sporos/algorithms/detail/ray_walk.hpp>
 #include <sporos/containers/sparse_grid.hpp>
 #include <sporos/core/copy.hpp>
@@ -20,7 +21,7 @@ struct Ray {
   SPOROS_INLINE Vec<Real, R> at(Real t) const { return origin + t * direction; }
 };
 
-// Made on the host, and captured by kernels. It notes where the active cells are, so it may miss any activated later.
+// Made on the host, and captured by kernels. It notes where the active cells are, so tracing throws once they change.
 template <class Grid>
 class RayTracer {
   static constexpr int rank = Grid::rank;
@@ -35,7 +36,10 @@ class RayTracer {
   RayTracer() = default;
 
   explicit RayTracer(const Grid& grid)
-      : tree_(grid.storage().arrays()), grid_(grid.shared_storage()), bounds_(grid.bounding_box()) {
+      : tree_(grid.storage().arrays()),
+        grid_(grid.shared_storage()),
+        bounds_(grid.bounding_box()),
+        changes_(grid.storage()) {
     if constexpr (is_hashed) {
       const detail::List roots = grid_->snapshot().lists[0];
       roots_ = View<detail::ListEntry*, Space>(grid.label() + "_ray_roots", roots.count);
@@ -48,6 +52,7 @@ class RayTracer {
   template <class Real, class Function>
   SPOROS_INLINE bool trace(const Ray<Real, rank>& ray, const Function& f) const {
     detail::require_accessible<Space>();
+    detail::require(changes_.saw_none(), "a RayTracer was used after its grid's cells changed: make a new one");
     size_t misses = 0;
     for (Walk walk(ray, bounds_); !walk.is_over();) {
       Box<rank> box;
@@ -136,6 +141,7 @@ class RayTracer {
   detail::Topology<Tree> tree_;
   detail::Shared<detail::GridStorage> grid_;
   Box<rank> bounds_;
+  detail::ChangeWatch changes_;
   View<detail::ListEntry*, Space> roots_;  // Of a Hash<> root only.
 };
 

@@ -61,16 +61,20 @@ void deep_copy(const SparseView<T, ToGrid>& to, const SparseView<U, FromGrid>& f
 
   const bool all_fit = detail::check_cells_fit(to, from);
   const detail::Snapshot& cells = from.grid().storage().snapshot();
-  fill(to, to.background());
+  // As late as can be, so that `to` keeps its values if memory runs out.
+  const auto forget_values = [&to, has_values = to.grid().active_count() > 0] {
+    if (has_values) fill(to, to.background());
+  };
   if constexpr (detail::SameMemory<ToGrid, FromGrid>) {
-    detail::import_cells<Brick>(to, detail::Imported<T, false>{cells.bricks, cells.masks, from.data()}, all_fit);
+    detail::import_cells<Brick>(to, detail::Imported<T, false>{cells.bricks, cells.masks, from.data()}, all_fit,
+                                forget_values);
   } else {
     const int64_t count = cells.bricks.count;
     const auto bricks = detail::send_to<FromGrid>(space, cells.bricks.entries, count);
     const auto masks = detail::send_to<FromGrid>(space, cells.masks, count * Brick::words());
     const auto values = create_mirror_view_and_copy(space, pack(from));
     detail::import_cells<Brick>(to, detail::Imported<T, true>{{bricks.data(), count}, masks.data(), values.data()},
-                                all_fit);
+                                all_fit, forget_values);
   }
   space.fence();
 }

@@ -106,8 +106,10 @@ struct WriteBricks {
 };
 
 // Activates and sets the cells that are in the view's domain. `all_fit` says that they all are.
-template <class Brick, class T, class Grid, class Source>
-void import_cells(const SparseView<T, Grid>& view, const Source& source, bool all_fit) {
+// before_writing() runs once the memory for all of that has been found.
+template <class Brick, class T, class Grid, class Source, class Before = DoNothing>
+void import_cells(const SparseView<T, Grid>& view, const Source& source, bool all_fit,
+                  const Before& before_writing = {}) {
   using Own = BrickOf<typename Grid::tree_type>;
   const Grid grid = view.grid();
   const int64_t targets = source.bricks.count * Overlapped<Brick, Own>::volume();
@@ -116,7 +118,7 @@ void import_cells(const SparseView<T, Grid>& view, const Source& source, bool al
   parallel_activate("sporos::deep_copy::activate", grid, targets,
                     ActivateBricks<Grid, Brick>{grid, source.bricks.entries, source.masks, nodes});
   for_each_row<Brick>("sporos::deep_copy::values", grid.space(), source.bricks, source.masks,
-                      WriteBricks<T, Own, Source>{view.data(), nodes, source, grid.domain(), all_fit});
+                      WriteBricks<T, Own, Source>{view.data(), nodes, source, grid.domain(), all_fit}, before_writing);
 }
 
 }  // namespace sporos::detail

@@ -73,15 +73,21 @@ struct RowLoop : GroupShape {
   }
 };
 
+struct DoNothing {
+  void operator()() const {}
+};
+
 // Calls f(ListedCell) for each cell of the bricks, whose list and masks must be in the space's memory.
-template <class Brick, class Space, class Functor>
+// before() runs first, once the loop has all its memory.
+template <class Brick, class Space, class Functor, class Before = DoNothing>
 void for_each_row(std::string_view label, const Space& space, const List& bricks, const uint64_t* masks,
-                  const Functor& f) {
-  if (bricks.count == 0) return;
+                  const Functor& f, const Before& before = {}) {
+  if (bricks.count == 0) return before();
   Buffer buffer(space, "sporos::first_rows");
   auto* first_rows = buffer.room_for<int64_t>(bricks.count);
   parallel_scan("sporos::first_rows", RangePolicy<Space>(space, 0, bricks.count),
                 FindFirstRows{masks, Brick::words(), first_rows});
+  before();
   parallel_for(label, LoopPolicy<Space, RowLoop<Brick>>{space, {{}, bricks.entries, masks, first_rows, bricks.count}},
                f);
   space.fence();  // The kernel reads the buffer.
