@@ -1,19 +1,38 @@
 #include "budget.hpp"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <algorithm>
+#include <array>
 #include <atomic>
 #include <cstdint>
 #include <fstream>
+#include <map>
+#include <mutex>
 #include <optional>
 #include <string>
 
 namespace sporos::detail::host {
 namespace {
 
+constexpr size_t kib = 1024;
+// Asking the system takes several calls, so it is done once for this many bytes, and a few times as many are kept free.
+constexpr size_t interval = size_t{32} << 20;
+
 std::atomic<size_t> claimed{0};
 std::atomic<size_t> unchecked{0};
+
+struct Arrays {
+  std::mutex mutex;
+  std::map<char*, size_t> committed;
+};
+
+// Never destroyed: a grid at namespace scope may outlive any static object.
+Arrays& arrays() {
+  static auto* const instance = new Arrays;
+  return *instance;
+}
 
 // The number after `key` in a file of words, or its first word if the key is empty.
 std::optional<size_t> read_number(const std::string& path, const std::string& key = "") {
@@ -58,33 +77,92 @@ size_t left_in_cgroups() {
   return left;
 }
 
-size_t available_memory() {
-  constexpr size_t kib = 1024;
-  const size_t in_machine = read_number("/proc/meminfo", "MemAvailable:").value_or(physical_memory() / kib) * kib;
-  // The system does not count pages until they are written, so those that Sporos has yet to write are set aside here.
-  const size_t unwritten = minus(claimed, read_number("/proc/self/status", "RssAnon:").value_or(SIZE_MAX / kib) * kib);
-  return minus(std::min(in_machine, left_in_cgroups()), unwritten);
+// Of the machine and of the container.
+size_t free_memory() {
+  return std::min(read_number("/proc/meminfo", "MemAvailable:").value_or(physical_memory() / kib) * kib,
+                  left_in_cgroups());
 }
 
-}  // namespace
-
-size_t physical_memory() {
-  static const auto bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<size_t>(sysconf(_SC_PAGESIZE));
-  return bytes;
+size_t absent_bytes(char* start, size_t bytes) {
+  std::array<unsigned char, 4096> pages;
+  size_t absent = 0;
+  for (size_t done = 0; done < bytes;) {
+    const size_t part = std::min(bytes - done, pages.size() * page_size());
+    // It fails for pages that another thread has claimed and not yet mapped.
+    if (mincore(start + done, part, pages.data()) != 0) pages.fill(0);
+    for (size_t page = 0; page < part / page_size(); ++page) absent += (pages[page] & 1) == 0 ? page_size() : 0;
+    done += part;
+  }
+  return absent;
 }
 
-bool claim_memory(size_t bytes) {
-  // Asking takes several system calls, so it is done once for this many bytes, and twice as many are kept free.
-  constexpr size_t interval = size_t{32} << 20;
+// The system does not count pages until they are written. Each of the two ways to find them misses some: the first
+// takes the application's memory for Sporos's, and the second takes a page that was only read for written.
+size_t unwritten_memory() {
+  const size_t by_total = minus(claimed, read_number("/proc/self/status", "RssAnon:").value_or(SIZE_MAX / kib) * kib);
+  size_t by_page = 0;
+  const std::lock_guard lock(arrays().mutex);
+  for (const auto& [start, bytes] : arrays().committed) by_page += absent_bytes(start, bytes);
+  return std::max(by_total, by_page);
+}
+
+bool is_available(size_t bytes) {
+  const size_t free = free_memory();
+  return bytes + claimed <= free || bytes + unwritten_memory() <= free;
+}
+
+// It does not throw, because a kernel may be waiting for the answer.
+bool claim(size_t bytes, size_t spare) {
   if (bytes > physical_memory()) return false;
   if (unchecked.fetch_add(bytes) + bytes >= interval) {
-    if (bytes + 2 * interval > available_memory()) return false;
+    try {
+      if (!is_available(bytes + spare)) return false;
+    } catch (const std::bad_alloc&) {
+      return false;
+    }
     unchecked = 0;
   }
   claimed += bytes;
   return true;
 }
 
+}  // namespace
+
+size_t page_size() {
+  static const auto bytes = static_cast<size_t>(sysconf(_SC_PAGESIZE));
+  return bytes;
+}
+
+size_t physical_memory() {
+  static const size_t bytes = static_cast<size_t>(sysconf(_SC_PHYS_PAGES)) * page_size();
+  return bytes;
+}
+
+bool claim_memory(size_t bytes) { return claim(bytes, 2 * interval); }
+
 void return_memory(size_t bytes) { claimed -= bytes; }
+
+bool claim_pages(char* array, size_t committed, size_t added) {
+  if (!claim(added, 4 * interval + claimed / 16)) return false;
+  try {
+    const std::lock_guard lock(arrays().mutex);
+    arrays().committed[array] = committed + added;
+  } catch (const std::bad_alloc&) {
+    return_memory(added);
+    return false;
+  }
+  return true;
+}
+
+void return_pages(char* array, size_t kept, size_t dropped) {
+  if (dropped == 0) return;
+  return_memory(dropped);
+  const std::lock_guard lock(arrays().mutex);
+  if (kept == 0) {
+    arrays().committed.erase(array);
+  } else {
+    arrays().committed.at(array) = kept;
+  }
+}
 
 }  // namespace sporos::detail::host

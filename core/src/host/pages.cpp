@@ -6,7 +6,6 @@
 
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <atomic>
@@ -17,8 +16,6 @@ namespace {
 constexpr int anonymous = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
 
 std::atomic<size_t> reserved{0};
-
-size_t page_size() { return static_cast<size_t>(sysconf(_SC_PAGESIZE)); }
 
 // The stack is near the top of the address space.
 std::uintptr_t address_space() { return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)); }
@@ -84,10 +81,10 @@ size_t commit_pages(AddressRange range, size_t committed, size_t bytes) {
   const size_t total = std::min(round_up(bytes, is_large ? huge_page : page_size()), range.bytes);
   char* start = range.start + committed;
   const size_t added = total - committed;
-  if (!claim_memory(added)) return committed;
+  if (!claim_pages(range.start, committed, added)) return committed;
   if (range.is_mapped ? mprotect(start, added, PROT_READ | PROT_WRITE) != 0
                       : !map_if_free(start, added, PROT_READ | PROT_WRITE)) {
-    return_memory(added);
+    return_pages(range.start, committed, added);
     return committed;
   }
   if (is_large) madvise(start, added, MADV_HUGEPAGE);
@@ -110,12 +107,12 @@ size_t decommit_pages(AddressRange range, size_t committed, size_t bytes) noexce
                       : munmap(start, dropped) != 0) {
     return committed;
   }
-  return_memory(dropped);
+  return_pages(range.start, kept, dropped);
   return kept;
 }
 
 void release_pages(AddressRange range, size_t committed) noexcept {
-  return_memory(committed);
+  return_pages(range.start, 0, committed);
   if (range.is_mapped) {
     munmap(range.start, range.bytes);
     reserved -= range.bytes;
