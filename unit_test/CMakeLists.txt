@@ -1,7 +1,22 @@
 find_package(GTest REQUIRED)
 
+set(Sporos_TEST_SANITIZER "" CACHE STRING "The sanitizer that the flags turn on: address, thread, or nothing")
+
 # More threads than a small machine has cores, so that they interleave.
 set(test_environment OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive)
+if(Sporos_TEST_SANITIZER)
+  add_compile_definitions(SPOROS_TEST_ONE_SPACE)
+endif()
+if(Sporos_TEST_SANITIZER STREQUAL "address")
+  # UBSan traps, which halves the time to compile. AddressSanitizer then prints the stack.
+  list(APPEND test_environment ASAN_OPTIONS=handle_sigill=1:handle_sigtrap=1:allow_addr2line=1)
+elseif(Sporos_TEST_SANITIZER STREQUAL "thread")
+  # Archer tells the sanitizer how libomp orders its threads. Nothing but the system's libraries goes unchecked.
+  cmake_path(GET OpenMP_omp_LIBRARY PARENT_PATH libomp_folder)
+  find_library(Sporos_TEST_ARCHER archer HINTS "${libomp_folder}" REQUIRED)
+  list(APPEND test_environment "OMP_TOOL_LIBRARIES=${Sporos_TEST_ARCHER}"
+       TSAN_OPTIONS=ignore_noninstrumented_modules=1:allow_addr2line=1)
+endif()
 
 function(sporos_add_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
@@ -21,14 +36,31 @@ function(sporos_add_suite name)
   endif()
 endfunction()
 
+if(Sporos_ENABLE_OPENMP AND NOT Sporos_ENABLE_CUDA)
+  add_subdirectory(concurrency)
+  add_subdirectory(sanitizers)
+endif()
+if(Sporos_TEST_SANITIZER STREQUAL "thread")
+  return()
+endif()
+
 if(Sporos_ENABLE_CUDA)
   add_subdirectory(codegen)
 else()
-  add_subdirectory(stand_in)
+  if(NOT Sporos_TEST_SANITIZER)
+    add_subdirectory(stand_in)
+  endif()
+  add_subdirectory(memory)
+  add_subdirectory(limits)
 endif()
 add_subdirectory(core)
 add_subdirectory(containers)
 add_subdirectory(algorithms)
+if(Sporos_TEST_SANITIZER)
+  return()  # The rest needs other libraries, or tests the build itself.
+endif()
+
+add_subdirectory(headers)
 foreach(component IN LISTS sporos_components)
   add_subdirectory(interop/${component})
 endforeach()

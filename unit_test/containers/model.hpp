@@ -3,6 +3,7 @@
 
 #include "support/grids.hpp"
 
+#include <cstdlib>
 #include <map>
 #include <set>
 
@@ -22,6 +23,7 @@ class Model {
       for (const Coord& other : unit_around(c)) cells.emplace(other, background);
     }
     cells[c] = value;
+    ++operations;
   }
 
   template <class Chosen>
@@ -32,6 +34,7 @@ class Model {
       if (is_chosen(c, value)) {
         chosen.insert(c);
         value = background;
+        ++operations;
       } else if (!is_permanent()) {
         kept_units.insert(sp::floor_div(c, unit_));
       }
@@ -71,6 +74,7 @@ class Model {
   }
 
   std::map<Coord, int> cells;
+  int64_t operations = 0;
 
  private:
   bool is_permanent() const { return unit_ == Coord(); }
@@ -84,6 +88,12 @@ class Model {
   Coord unit_;
 };
 
+// A number from the environment, for a longer run or another one.
+inline int setting(const char* name, int otherwise) {
+  const char* text = std::getenv(name);
+  return text != nullptr ? std::stoi(text) : otherwise;
+}
+
 template <class Grid>
 struct ModelCheck {
   using Coord = typename Grid::Coord;
@@ -96,7 +106,7 @@ struct ModelCheck {
   Grid grid;
   Model<rank> model;
   Field x{"x", grid, Model<rank>::background};
-  std::mt19937 random{rank};
+  std::mt19937 random{static_cast<unsigned>(setting("SPOROS_TEST_SEED", rank))};
 
   Box random_box() {
     const auto corners = random_cells(random, grid.domain(), 2);
@@ -171,7 +181,8 @@ struct ModelCheck {
   }
 
   void run() {
-    for (int round = 0; round < 40 && !testing::Test::HasFailure(); ++round) {
+    const int rounds = setting("SPOROS_TEST_ROUNDS", 40);
+    for (int round = 0; round < rounds && !testing::Test::HasFailure(); ++round) {
       const auto choice = random() % 12;
       SCOPED_TRACE("round " + std::to_string(round) + ", operation " + std::to_string(choice));
       if (choice < 6) write(round);
@@ -187,6 +198,7 @@ struct ModelCheck {
       compare_reads();
       compare_stencil();
     }
+    testing::Test::RecordProperty("cells_written_or_removed", std::to_string(model.operations));
   }
 };
 

@@ -55,7 +55,11 @@ SPACE_TEST(Semantics, AHashRootGrowsInOneKernel) {
   activate(grid, {{-1, -1, -1}, {0, 0, 0}});
   EXPECT_EQ(grid.block_count(), 2);
 
+#ifdef SPOROS_STAND_IN
+  constexpr int count = 100'000;  // It runs one thread at a time. This still outgrows the headroom several times.
+#else
   constexpr int count = 1'000'000;
+#endif
   const auto scattered = SPOROS_LAMBDA(int i) {
     return sp::Coord<3>(8 * (i + 1), mark(sp::Coord(i)) * 100'000 - 500'000'000, -i);
   };
@@ -79,6 +83,43 @@ SPACE_TEST(Semantics, ALoopVisitsOnlyWhatWasActiveAtItsStart) {
         for (const int step : {1, 1 << 16, 2 << 16, 3 << 16}) grid.activate(c.coord()[0] + step);
       });
   EXPECT_EQ(grid.active_count(), 500);
+}
+
+SPACE_TEST(Semantics, BlocksAreAlignedFromZeroWhateverTheDomain) {
+  const Volume<Space> grid("grid", {-5, 3, 33}, {3, 9, 41});
+  activate(grid, {{-1, 7, 39}, {0, 8, 40}});
+  const std::vector<sp::Box<3>> blocks{{{-8, 0, 32}, {0, 8, 40}}, {{0, 8, 40}, {8, 16, 48}}};
+  const auto boxes = visits(sp::ActivePolicy<Volume<Space>, sp::AtLevel<1>>(grid));
+  EXPECT_TRUE(std::ranges::is_permutation(boxes, blocks));
+}
+
+// Were a cell to go as soon as it is chosen, its neighbour would be spared.
+SPACE_TEST(Semantics, APredicateSeesTheGridAsItWas) {
+  const auto grid = volume<Space>();
+  const sp::SparseView<int, Volume<Space>> x("x", grid, -1);
+  write_marks(x, cells_of<3>({{0, 0, -200}, {1, 1, 200}}));
+  sp::deactivate_if(
+      sp::ActivePolicy(grid), SPOROS_LAMBDA(typename Volume<Space>::Cell c) {
+        return grid.is_active(c.coord() - sp::Coord(0, 0, 1)) && x(c.coord() + sp::Coord(0, 0, 1)) >= 0;
+      });
+  EXPECT_EQ(sorted(visits(grid)), (Coords<Volume<Space>>{{0, 0, -200}, {0, 0, 199}}));
+}
+
+SPACE_TEST(Semantics, ListOrderKeepsNoTraceOfHistory) {
+  using Grid = GridOf<Space, sp::Hash<>, B<8, 8, 8>>;
+  std::mt19937 random(4);
+  auto cells = random_cells<3>(random, {{-90, -90, -90}, {90, 90, 90}}, 300);
+  const Grid fresh("fresh"), used("used");
+  activate(fresh, cells);
+  const auto expected = to_vector(sp::active_coords(fresh));
+  activate(used, cells_of<3>({{100, 0, 0}, {900, 1, 1}}));
+  std::shuffle(cells.begin(), cells.end(), random);
+  activate(used, {cells.begin(), cells.begin() + 100});
+  remove(used, {{100, 0, 0}, {900, 1, 1}});
+  activate(used, cells);
+  EXPECT_EQ(to_vector(sp::active_coords(used)), expected);
+  used.shrink_to_fit();
+  EXPECT_EQ(to_vector(sp::active_coords(used)), expected);
 }
 
 SPACE_TEST(Semantics, ListsAreKeptUntilTheTopologyChanges) {

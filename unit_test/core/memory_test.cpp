@@ -77,7 +77,7 @@ bool sorts(size_t count, int key_bits, size_t run) {
   sp::detail::SortArrays arrays{own_keys.data(), own_values.data(), spare_keys.data(), spare_values.data()};
   sp::detail::runtime(Space()).sort(Space(), arrays, static_cast<int64_t>(count), key_bits);
 
-  std::stable_sort(order.begin(), order.end(), [&](uint64_t a, uint64_t b) { return keys[a] < keys[b]; });
+  std::ranges::sort(order, {}, [&](uint64_t i) { return std::pair(keys[i], i); });
   std::sort(keys.begin(), keys.end());
   return to_vector(sp::View<uint32_t*, Space>(arrays.keys, count)) == keys &&
          to_vector(sp::View<uint64_t*, Space>(arrays.values, count)) == order;

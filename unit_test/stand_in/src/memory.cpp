@@ -29,6 +29,7 @@ struct Memory {
   std::map<const void*, Allocation> allocations;  // By their pages.
   size_t live_bytes = 0;
   int allocations_until_failure = 0;
+  bool failure_lasts = false;
 };
 
 Memory& memory() { return immortal<Memory>(); }
@@ -80,6 +81,8 @@ bool take_memory(size_t bytes) {
   Memory& all = memory();
   if (all.allocations_until_failure > 0) {
     if (--all.allocations_until_failure == 0) return false;
+  } else if (all.failure_lasts) {
+    return false;
   }
   if (bytes > total_memory - all.live_bytes) return false;
   all.live_bytes += bytes;
@@ -95,9 +98,10 @@ bool is_device_range(const void* start, size_t bytes) {
   return offset <= found->bytes && bytes <= found->bytes - offset;
 }
 
-void fail_allocation(int n) {
+void fail_allocation(int n, bool and_all_later) {
   const auto lock = lock_device();
   memory().allocations_until_failure = n;
+  memory().failure_lasts = and_all_later;
 }
 
 bool allocation_will_fail() {

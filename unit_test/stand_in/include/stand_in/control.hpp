@@ -7,7 +7,7 @@
 namespace stand_in {
 
 // Of the device allocations from now on, the n-th fails, counting from 1. With 0 none does.
-void fail_allocation(int n);
+void fail_allocation(int n, bool and_all_later = false);
 // Whether that allocation is still to come.
 bool allocation_will_fail();
 

@@ -1,0 +1,133 @@
+// What grids take of a process's memory and addresses, and how they meet its limits. Each test has a process to itself.
+#include "container.hpp"
+#include "support/grids.hpp"
+
+#include <sys/resource.h>
+
+#include <cstdlib>
+
+namespace test {
+namespace {
+
+constexpr size_t mib = size_t{1} << 20;
+
+using Grid = GridOf<MainSpace, sp::Hash<>, P<16, 16, 16>, B<8, 8, 8>>;
+using Field = sp::SparseView<float, Grid>;
+
+template <class F>
+void in_new_process(const F& f) {
+  GTEST_FLAG_SET(death_test_style, "threadsafe");
+  const auto run = [&] {
+    f();
+    const testing::TestResult& result = *testing::UnitTest::GetInstance()->current_test_info()->result();
+    for (int n = 0; n < result.total_part_count(); ++n) std::cerr << result.GetTestPartResult(n);
+    std::_Exit(result.Failed() ? 1 : 0);
+  };
+  EXPECT_EXIT(run(), testing::ExitedWithCode(0), "");
+}
+
+// Sets one cell in each of so many blocks of 2 KiB.
+void fill_blocks(const Field& x, int blocks) {
+  sp::parallel_for("fill", range(x.grid(), blocks),
+                   [x, grid = x.grid()](int i) { x(grid.activate(i / 4096 * 8, i / 64 % 64 * 8, i % 64 * 8)) = 1; });
+}
+
+TEST(Footprint, OneCellCostsUnderOneMiB) {
+  in_new_process([] {
+    fill_blocks(Field("to start the threads", Grid("grid")), 100);
+    const size_t before = process_status("RssAnon:") + process_status("VmPTE:");
+    const Field x("x", Grid("grid"), 7);
+    fill_blocks(x, 1);
+    EXPECT_EQ(x.grid().active_count(), 1);
+    EXPECT_LT(x.grid().memory_bytes(), mib);
+    EXPECT_LT(process_status("RssAnon:") + process_status("VmPTE:"), before + mib);
+  });
+}
+
+void limit_addresses(rlim_t bytes) {
+  const rlimit limit{bytes, bytes};
+  ASSERT_EQ(setrlimit(RLIMIT_AS, &limit), 0);
+}
+
+TEST(Footprint, TwelveUnboundedGridsLeaveOneGiBOfFour) {
+  in_new_process([] {
+    limit_addresses(4096 * mib);
+    std::vector<Field> views;
+    for (int n = 0; n < 12; ++n) {
+      const Grid grid("grid");
+      for (int k = 0; k < 4; ++k) fill_blocks(views.emplace_back("x", grid), 2000);
+    }
+    void* volatile own = std::malloc(1024 * mib);
+    EXPECT_NE(own, nullptr);
+    for (const Field& x : views) {
+      fill_blocks(x, 3000);
+      EXPECT_EQ(sp::sum(x), 3000);
+    }
+    std::free(own);
+  });
+}
+
+TEST(Footprint, GrowthBeyondTheAddressLimitThrows) {
+  in_new_process([] {
+    const Field x("x", Grid("grid"));
+    fill_blocks(x, 10'000);
+    limit_addresses(process_status("VmSize:") + 64 * mib);
+    const Field y("y", Grid("limited"));
+    EXPECT_TRUE(throws<sp::CapacityError>([&] { fill_blocks(y, 1 << 18); }, {"'limited'", "'fill'", "memory"}));
+    EXPECT_EQ(y(0, 0, 0) + x(0, 0, 0), 2);
+  });
+}
+
+#ifdef __x86_64__
+// An array cannot grow beyond its range, and no machine that runs the tests could fill one.
+TEST(Footprint, AViewHasRoomForTheStatedSize) {
+  in_new_process([] {
+    const auto room = [] { return sp::detail::runtime(MainSpace()).reserve(size_t{1} << 50).bytes / mib; };
+    EXPECT_NEAR(static_cast<double>(room()), 512 << 10, 16 << 10);
+    limit_addresses(size_t{1} << 45);
+    EXPECT_NEAR(static_cast<double>(room()), 64 << 10, 2);
+  });
+}
+#endif
+
+constexpr size_t container_limit = 400 * mib;
+
+void expect_growth_to_stop_in_time(int cgroup_version) {
+  enter_container(cgroup_version, container_limit);
+  const Field x("x", Grid("grid"));
+  fill_blocks(x, 1);
+  EXPECT_TRUE(throws<sp::CapacityError>([] { sp::View<char*>("dense", container_limit); }, {"'dense'"}));
+  EXPECT_TRUE(throws<sp::CapacityError>([&] { x.grid().reserve(1 << 18); }, {"'grid'", "memory"}));
+  EXPECT_TRUE(throws<sp::CapacityError>([&] { fill_blocks(x, 1 << 18); }, {"'grid'", "'fill'", "memory"}));
+  EXPECT_GT(x.grid().memory_bytes(), container_limit / 2);
+  EXPECT_EQ(sp::sum(x), x.grid().block_count()) << "there must be room left for the lists";
+  remove(x.grid(), x.grid().domain());
+  x.grid().shrink_to_fit();
+  EXPECT_EQ(sp::View<char*>("dense", container_limit / 2)(0), 0);
+  EXPECT_LT(process_status("VmHWM:"), container_limit);
+}
+
+TEST(Container, GrowthStopsBeforeItsLimit) {
+  in_new_process([] { expect_growth_to_stop_in_time(1); });
+  in_new_process([] { expect_growth_to_stop_in_time(2); });
+}
+
+// The system counts none of the reserved memory yet, and would kill the process when it is used.
+TEST(Container, MemoryThatIsReservedIsNotPromisedTwice) {
+  in_new_process([] {
+    enter_container(2, 2 * container_limit);
+    const std::vector<char> applications_own(container_limit, 1);
+    std::vector<Field> views;
+    const auto reserve_more = [&] {
+      for (int n = 0; n < 20; ++n) views.emplace_back("x", Grid("grid")).grid().reserve(20'000);
+    };
+    EXPECT_TRUE(throws<sp::CapacityError>(reserve_more));
+    size_t promised = 0;
+    for (const Field& x : views) promised += x.grid().memory_bytes();
+    EXPECT_GT(promised, container_limit / 4);
+    EXPECT_LT(promised, applications_own.size() * applications_own.back());
+  });
+}
+
+}  // namespace
+}  // namespace test
