@@ -17,9 +17,8 @@ run(COMMAND ${configure} -S application -B build "-DGIT_URL=file://${WORK}/sporo
 expect_only_needed_flags(build)
 expect_no_line("${WORK}/build/CMakeCache.txt"
                "^(CMAKE_BUILD_TYPE:STRING=.|CMAKE_INSTALL_LIBDIR|CPACK_|Sporos_ENABLE_(TESTS|EXAMPLES|BENCHMARKS))")
-file(GLOB own_tests "${WORK}/application/with_*.cpp")
-list(LENGTH own_tests own_tests)
-math(EXPR own_tests "${own_tests} + 1")
+list(LENGTH COMPONENTS own_tests)
+math(EXPR own_tests "${own_tests} + 2")
 run(PRINTS "Total Tests: ${own_tests} " COMMAND "${CMAKE_CTEST_COMMAND}" --test-dir build -N)
 run(COMMAND "${CMAKE_COMMAND}" --install build --prefix nothing)
 if(EXISTS "${WORK}/nothing")

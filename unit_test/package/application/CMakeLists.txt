@@ -14,14 +14,14 @@ endif()
 
 enable_testing()
 foreach(name sporos ${COMPONENTS})
-  if(NOT EXISTS "${PROJECT_SOURCE_DIR}/with_${name}.cpp")
-    continue()
-  endif()
   add_executable(with_${name} with_${name}.cpp)
   target_link_libraries(with_${name} PRIVATE Sporos::${name})
   sporos_compile_for_device(with_${name})
   if(PROJECT_IS_TOP_LEVEL)
     add_test(NAME with_${name} COMMAND with_${name})
+    # Without mpiexec there is one rank, for which Open MPI needs no daemon and no network.
+    set_tests_properties(with_${name} PROPERTIES
+                         ENVIRONMENT "OMPI_MCA_ess_singleton_isolated=1;OMPI_MCA_pml=ob1;OMPI_MCA_btl=self")
   endif()
 endforeach()
 if(PROJECT_IS_TOP_LEVEL)
