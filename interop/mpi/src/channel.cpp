@@ -2,6 +2,7 @@
 
 #include <sporos/core/error.hpp>
 
+#include <algorithm>
 #include <mutex>
 
 namespace sporos::detail {
@@ -10,7 +11,6 @@ namespace {
 struct OpenChannels {
   std::mutex mutex;
   std::vector<std::shared_ptr<Channel>> all;
-  int key = MPI_KEYVAL_INVALID;
 };
 
 // Never destroyed: MPI_Finalize may be called by a static object's destructor.
@@ -36,6 +36,44 @@ void require_usable(MPI_Comm comm) {
 
 std::shared_ptr<Channel> Channel::open(MPI_Comm original) {
   require_usable(original);
+  Channel& entrance = entrance_of(original);
+  if (!entrance.is_over) entrance.share({});
+  const auto gone = std::ranges::find_if(entrance.reports, &Report::has_left);
+  if (gone != entrance.reports.end()) {
+    entrance.is_over = true;
+    throw Error("a DistributedGrid cannot be made: rank " + std::to_string(gone - entrance.reports.begin()) +
+                " has called MPI_Finalize, or freed the communicator");
+  }
+  return duplicate(entrance.comm);
+}
+
+Channel& Channel::entrance_of(MPI_Comm original) {
+  using Holder = std::shared_ptr<Channel>;
+  const auto let_go = [](MPI_Comm /*freed*/, int /*key*/, void* value, void* /*extra*/) -> int {
+    const std::unique_ptr<Holder> holder(static_cast<Holder*>(value));
+    (*holder)->leave();
+    return MPI_SUCCESS;
+  };
+  static const int key = [&] {
+    // MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while all of MPI still works.
+    int made = MPI_KEYVAL_INVALID;
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_all, &made, nullptr);
+    MPI_Comm_set_attr(MPI_COMM_SELF, made, nullptr);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, let_go, &made, nullptr);
+    return made;
+  }();
+
+  void* holder = nullptr;
+  int has_one = 0;
+  MPI_Comm_get_attr(original, key, static_cast<void*>(&holder), &has_one);
+  if (has_one == 0) {
+    holder = new Holder(duplicate(original));
+    MPI_Comm_set_attr(original, key, holder);
+  }
+  return **static_cast<Holder*>(holder);
+}
+
+std::shared_ptr<Channel> Channel::duplicate(MPI_Comm original) {
   auto channel = std::make_shared<Channel>();
   int size = 0;
   MPI_Comm_size(original, &size);
@@ -46,11 +84,6 @@ std::shared_ptr<Channel> Channel::open(MPI_Comm original) {
 
   OpenChannels& channels = open_channels();
   const std::lock_guard lock(channels.mutex);
-  if (channels.key == MPI_KEYVAL_INVALID) {
-    // MPI_Finalize deletes this attribute first, while all of MPI still works.
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_all, &channels.key, nullptr);
-    MPI_Comm_set_attr(MPI_COMM_SELF, channels.key, nullptr);
-  }
   std::erase_if(channels.all, [](const auto& other) { return other.use_count() == 1 && other->close_if_done(); });
   channels.all.push_back(channel);
   return channel;

@@ -17,10 +17,13 @@ struct Report {
   uint32_t step = 0;
   State state = went_well;
   char result[24] = {};  // If it fits, which spares a second round.
+
+  bool has_left() const { return state >= left; }
 };
 
 class Channel {
  public:
+  // Collective. Throws Error if a rank is gone that has opened one on this communicator before.
   static std::shared_ptr<Channel> open(MPI_Comm original);
 
   // Throws Error once there is nobody to talk to.
@@ -38,6 +41,10 @@ class Channel {
   bool is_over = false;
 
  private:
+  // Where the ranks meet before each duplication, which would wait for ever for a rank that is gone. The application's
+  // communicator keeps it as an attribute.
+  static Channel& entrance_of(MPI_Comm original);
+  static std::shared_ptr<Channel> duplicate(MPI_Comm original);
   static int close_all(MPI_Comm self, int key, void* value, void* extra);
   void post(const Report& report, MPI_Request* request);
   bool close_if_done();

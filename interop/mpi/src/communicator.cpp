@@ -128,7 +128,7 @@ void Communicator::fail(const Step& step, const std::exception_ptr& own) {
   };
   const auto about = [&](int rank) { return "in '" + std::string(step.name) + "', rank " + std::to_string(rank); };
 
-  if (const int gone = first([](const Report& r) { return r.state >= Report::left; }); gone < size_) {
+  if (const int gone = first(&Report::has_left); gone < size_) {
     channel_->is_over = true;
     if (own) std::rethrow_exception(own);
     throw Error(about(gone) + " has left the grid: " +

@@ -109,6 +109,17 @@ TEST(Errors, AnExceptionThatUnwindsPastTwoGrids) {
   EXPECT_EQ(Sheet().count(), Sheet::neighbours);
 }
 
+TEST(Errors, ARankThatIsGoneBeforeTheNextGrid) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  EXPECT_EQ(Sheet(comm).count(), Sheet::neighbours);
+  for (int attempt = 0; attempt < 2 && !is_last_rank(); ++attempt) {
+    EXPECT_TRUE(throws<sp::Error>([&] { const Sheet next(comm); },
+                                  {"rank " + std::to_string(rank_count() - 1), "freed the communicator"}));
+  }
+  MPI_Comm_free(&comm);
+}
+
 TEST(Errors, TogetherSharesAnErrorBetweenCollectiveCalls) {
   const Sheet sheet;
   const auto fail_here = [] {

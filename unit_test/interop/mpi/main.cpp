@@ -17,12 +17,13 @@ int main(int argc, char** argv) {
   MPI_Init_thread(&argc, &argv, MPI_THREAD_FUNNELED, &level);
   const int result = RUN_ALL_TESTS();
 
-  // Rank 0 finalises while it has a grid, which the others go on using.
+  // Rank 0 finalises while it has a grid, which the others go on using. Then they try to make another.
   const Grid survivor = make_grid();
   const sp::SparseView<float, Grid> view("view", survivor);
   const auto count = [&] { return survivor.active_count(); };
   if (survivor.comm_rank() != 0) {
     EXPECT_TRUE(test::throws<sp::Error>(count, {"rank 0 has left", "MPI_Finalize"}));
+    EXPECT_TRUE(test::throws<sp::Error>(make_grid, {"rank 0 has called MPI_Finalize"}));
   }
   MPI_Finalize();
 
