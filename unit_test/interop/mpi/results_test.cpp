@@ -112,7 +112,11 @@ using Volume = Spread<P<>, B<8, 8, 8>>;
 using Plane = Spread<sp::Hash<>, B<4, 4>>;
 using Narrow = Spread<P<>, P<2, 2>, B<1, 2>, sp::ColumnMajor<D<3, 1>>>;
 
+#ifdef SPOROS_STAND_IN
+constexpr int far = 64;  // A device's headroom for a vast domain is slow to imitate.
+#else
 constexpr int far = 1 << 30;
+#endif
 constexpr Plane::Box everywhere{{-far, -far}, {far, far}};
 constexpr Plane::Box square{{-20, -17}, {21, 19}};
 
