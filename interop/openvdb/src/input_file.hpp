@@ -29,6 +29,13 @@ class InputStream : std::streambuf, public std::istream {
  public:
   explicit InputStream(const InputFile& file);
 
+  template <class T>
+  T number() {
+    T value = 0;
+    read(reinterpret_cast<char*>(&value), sizeof(value));
+    return value;
+  }
+
  private:
   int underflow() override;
   std::streampos seekoff(std::streamoff offset, seekdir from, openmode mode) override;

@@ -137,6 +137,21 @@ TEST(Contents, TransformsMapAsOpenVdbsDo) {
   EXPECT_TRUE(throws<sp::DomainError>([] { return sp::VdbTransform(0); }));
 }
 
+TEST(Contents, SmallCellsFarFromTheOriginKeepTheirSize) {
+  const Folder folder;
+  auto volume = sp::from_vdb<float, Anywhere>(*one_cell("a"));
+  const sp::Vec<double, 3> far{5e5, 4e6, 10};
+  for (const sp::VdbTransform& transform :
+       {sp::VdbTransform(1e-4, far), sp::VdbTransform({0.1, 0, 0}, {0, 0.2, 0}, {0, 0, -1e-4}, far),
+        sp::VdbTransform({0, 1e-4, 0}, {-2e-4, 0, 1e-5}, {0, 0, 1e-4}, far)}) {
+    volume.transform = transform;
+    sp::write_vdb(folder / "a.vdb", volume);
+    EXPECT_TRUE(sp::list_vdb(folder / "a.vdb").at(0).transform == transform);
+  }
+  volume.transform = sp::VdbTransform(1e-6);
+  EXPECT_TRUE(throws<sp::DomainError>([&] { sp::write_vdb(folder / "a.vdb", volume); }, {"a.vdb", "too small"}));
+}
+
 TEST(Contents, NamesInstancesAndMetadata) {
   const Folder folder;
   const std::string name = "密度 é[1]\n";

@@ -50,6 +50,32 @@ TEST(Failures, AFileCutAtAnyLength) {
   }
 }
 
+TEST(Failures, ADamagedFile) {
+  namespace io = openvdb::io;
+  const Folder folder;
+  const fs::path path = folder / "a.vdb";
+  const auto native = one_cell("a");
+  for (int n = 1; n < 16; ++n) native->tree().root().setValueOn({8 * n, n, 0}, 1);
+  const auto save = [&](const std::string& bytes) { std::ofstream(path, std::ios::binary) << bytes; };
+
+  // As a download leaves it that took its space first.
+  peer_write(path, {native}, io::COMPRESS_NONE);
+  std::string bytes = bytes_of(path);
+  std::fill(bytes.end() - 5000, bytes.end(), '\0');
+  save(bytes);
+  EXPECT_TRUE(refuses(path, "damaged"));
+
+  // The upper node has no active values. A length that says otherwise must not be read into their place.
+  peer_write(path, {native}, io::COMPRESS_ZIP | io::COMPRESS_ACTIVE_MASK);
+  bytes = bytes_of(path);
+  const size_t masks = bytes.find(std::string(1, '\1').append(4095, '\0').append(4096, '\0'));  // One child, no tiles.
+  ASSERT_NE(masks, std::string::npos);
+  const int64_t length = -1000;
+  std::memcpy(&bytes.at(masks + 8192 + 1), &length, sizeof(length));
+  save(bytes);
+  EXPECT_TRUE(refuses(path, "damaged"));
+}
+
 TEST(Failures, AnUnknownTypeSparesTheOtherGrids) {
   const Folder folder;
   peer_write(folder / "a.vdb", {one_cell("odd"), one_cell("plain")});

@@ -2,8 +2,8 @@
 // by name, and gives up on a whole file for one grid of an unknown type.
 #pragma once
 
-#include "leaf_values.hpp"
 #include "properties.hpp"
+#include "read_tree.hpp"
 
 #include <openvdb/io/Archive.h>
 #include <openvdb/io/GridDescriptor.h>
@@ -20,9 +20,9 @@ class Reader : openvdb::io::Archive {
 
  public:
   // Checks that every grid is whole, so a truncated file is refused whichever grid is wanted.
-  explicit Reader(const std::filesystem::path& path) : file_(path), stream_(file_) {
+  explicit Reader(const std::filesystem::path& path) try : file_(path), stream_(file_) {
     openvdb::initialize();
-    if (read_number() != openvdb::OPENVDB_MAGIC) throw Error("it is not a .vdb file");
+    if (stream_.number<int64_t>() != openvdb::OPENVDB_MAGIC) throw Error("it is not a .vdb file");
     stream_.seekg(0);
     readHeader(stream_);
     settings_->setSeekable(true);
@@ -32,12 +32,14 @@ class Reader : openvdb::io::Archive {
     setDataCompression(stream_);
     openvdb::MetaMap().readMeta(stream_);
     for (int32_t left = readGridCount(stream_); left > 0; --left) read_entry();
+  } catch (...) {
+    rethrow_as_damage();
   }
 
   const std::vector<VdbGridInfo>& grids() const { return grids_; }
   const std::string& native_type(size_t n) const { return descriptors_[n].gridType(); }
 
-  openvdb::GridBase::Ptr read(size_t n) {
+  openvdb::GridBase::Ptr read(size_t n) try {
     const Descriptor& descriptor = descriptors_[n];
     descriptor.seekToGrid(stream_);
     openvdb::GridBase::Ptr grid = read_here(descriptor);
@@ -45,13 +47,21 @@ class Reader : openvdb::io::Archive {
     grid->setName(grids_[n].name);
     if (descriptor.isInstance()) grid->setTree(read(parent_of(n))->baseTreePtr());
     return grid;
+  } catch (...) {
+    rethrow_as_damage();
   }
 
  private:
-  int64_t read_number() {
-    int64_t number = 0;
-    stream_.read(reinterpret_cast<char*>(&number), sizeof(number));
-    return number;
+  // OpenVDB's own words name only what it met, such as an empty name.
+  [[noreturn]] static void rethrow_as_damage() {
+    const std::string cause = "it is damaged, or OpenVDB " OPENVDB_LIBRARY_VERSION_STRING " cannot read it";
+    try {
+      throw;
+    } catch (const openvdb::Exception& error) {
+      throw Error(cause + " (" + error.what() + ")");
+    } catch (const std::ios::failure&) {
+      throw Error(cause);
+    }
   }
 
   void read_entry() {
@@ -61,9 +71,9 @@ class Reader : openvdb::io::Archive {
       grid = descriptor.read(stream_);
     } catch (const openvdb::LookupError&) {  // An unknown type, which is met just before the offsets.
       if (!inputHasGridOffsets()) throw;
-      descriptor.setGridPos(read_number());
-      descriptor.setBlockPos(read_number());
-      descriptor.setEndPos(read_number());
+      descriptor.setGridPos(stream_.number<int64_t>());
+      descriptor.setBlockPos(stream_.number<int64_t>());
+      descriptor.setEndPos(stream_.number<int64_t>());
     }
     if (!inputHasGridOffsets()) {  // It was written to a stream, so only reading a grid finds its end.
       descriptor.setGridPos(stream_.tellg());
@@ -107,8 +117,7 @@ class Reader : openvdb::io::Archive {
       for_each_type(NumberGrids{}, [&]<class Grid>(std::type_identity<Grid> /*type*/) {
         if (descriptor.gridType() != Grid::gridType()) return;
         read_properties(*grid);
-        grid->readTopology(stream_);
-        read_leaf_values(static_cast<Grid&>(*grid), file_, stream_);
+        read_tree(static_cast<Grid&>(*grid), file_, stream_);
         is_read = true;
       });
     }

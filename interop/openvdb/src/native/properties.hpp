@@ -25,19 +25,18 @@ inline VdbTransform from_native(const openvdb::math::Transform& transform) {
       {from_native(map->getBBox().min()), from_native(map->getBBox().max()), map->getTaper(), map->getDepth()});
 }
 
-inline openvdb::math::Transform::Ptr to_native(const VdbTransform& transform) {
-  openvdb::Mat4d matrix = openvdb::Mat4d::identity();
-  for (int n = 0; n < 4; ++n) {
-    const VdbTransform::Point& row = n < 3 ? transform.axis(n) : transform.origin();
-    for (int axis = 0; axis < 3; ++axis) matrix(n, axis) = row[axis];
-  }
-  openvdb::math::MapBase::Ptr map = std::make_shared<openvdb::math::AffineMap>(matrix);
-  if (!transform.is_linear()) {
-    const auto& [lo, hi, taper, depth] = transform.frustum();
-    map = std::make_shared<openvdb::math::NonlinearFrustumMap>(openvdb::BBoxd(to_native(lo), to_native(hi)), taper,
-                                                               depth, map);
-  }
-  return std::make_shared<openvdb::math::Transform>(map);
+inline openvdb::math::Transform::Ptr to_native(const VdbTransform& transform) try {
+  using openvdb::math::Transform;
+  const openvdb::Mat3d axes(to_native(transform.axis(0)), to_native(transform.axis(1)), to_native(transform.axis(2)));
+  const auto linear = std::make_shared<Transform>(std::make_shared<openvdb::math::AffineMap>(axes));
+  // Given both at once, OpenVDB finds a cell's size as a difference of positions, which a far origin would round.
+  if (transform.origin() != VdbTransform::Point{}) linear->postTranslate(to_native(transform.origin()));
+  if (transform.is_linear()) return linear;
+  const auto& [lo, hi, taper, depth] = transform.frustum();
+  return std::make_shared<Transform>(std::make_shared<openvdb::math::NonlinearFrustumMap>(
+      openvdb::BBoxd(to_native(lo), to_native(hi)), taper, depth, linear->baseMap()));
+} catch (const openvdb::ArithmeticError&) {
+  throw DomainError("its cells are too small for OpenVDB, which needs a volume of 3e-15; use a smaller unit of length");
 }
 
 inline VdbProperties properties_of(const openvdb::GridBase& grid) {
