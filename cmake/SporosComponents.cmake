@@ -4,7 +4,7 @@
 
 # A macro, so that the examples and the tests see the variables of the packages that it finds.
 macro(sporos_add_component name option)
-  if(${option} AND EXISTS "${PROJECT_SOURCE_DIR}/interop/${name}")
+  if(${option})
     set(sporos_missing "")
     include(interop/${name}/dependencies.cmake)
     if(NOT sporos_missing)

@@ -62,7 +62,7 @@ void Grid::refresh() {
 }
 
 bool Grid::grow_for_retry() {
-  if (space().on_host()) return false;
+  if (space().grows_in_kernel()) return false;
   take_exposure();
   const Fault fault = catch_up();
   if (fault.kind == 0) return false;
@@ -80,8 +80,9 @@ bool Grid::grow_for_retry() {
 std::exception_ptr Grid::describe(const Fault& fault, const std::string& where) const {
   using std::to_string;
   const std::string start = "grid '" + label() + "', " + where + ": ";
-  const std::string advice = space().on_host() ? "no more memory is available"
-                                               : "a device grows only between kernels and within its memory; use ";
+  const std::string advice = space().grows_in_kernel()
+                                 ? "no more memory is available"
+                                 : "a device grows only between kernels and within its memory; use ";
   const int64_t* n = fault.numbers;
   if (fault.kind == outside_domain) {
     const int rank = nodes_.shape.rank;
@@ -92,14 +93,14 @@ std::exception_ptr Grid::describe(const Fault& fault, const std::string& where) 
   if (fault.kind == out_of_list_items) {
     return std::make_exception_ptr(CapacityError(start + "a CellList has no room for item " + to_string(n[0]) +
                                                  " of a cell: " + advice +
-                                                 (space().on_host() ? "" : "CellList::reserve")));
+                                                 (space().grows_in_kernel() ? "" : "CellList::reserve")));
   }
   const Pool& pool = *nodes_.child_pool(static_cast<int>(n[0]));
   const std::string what = &pool == &nodes_.blocks() ? " blocks" : " children of level " + to_string(n[0]);
   const std::string reason = n[1] == pool.max_nodes() ? "that is the most that can be numbered"
                              : n[1] == pool.limit()
                                  ? "that is the limit that limit_blocks set"
-                                 : advice + (space().on_host() ? "" : "parallel_activate or reserve");
+                                 : advice + (space().grows_in_kernel() ? "" : "parallel_activate or reserve");
   return std::make_exception_ptr(CapacityError(start + "ran out of room at " + to_string(n[1]) + what + ": " + reason));
 }
 
@@ -146,7 +147,7 @@ void Grid::reserve(int64_t blocks) {
                              ? "limit_blocks is " + std::to_string(pool.limit())
                              : "that much memory is not available"));
   }
-  if (space().on_host()) return;
+  if (space().grows_in_kernel()) return;
   // At worst each block has a parent to itself. That is rare, so the levels above get a bounded share of the device.
   for (int level = 0; level < nodes_.shape.block_level(); ++level) {
     Pool* above = nodes_.child_pool(level);

@@ -17,13 +17,6 @@ Box<4> children_in(const Box<4>& domain, const LevelShape& level) {
   return {floor_div(domain.lo, level.span), floor_div(domain.hi - Coord<4>::all(1), level.span) + Coord<4>::all(1)};
 }
 
-// In floating point, because it may be up to 2^124.
-double volume_of(const Box<4>& box) {
-  double volume = 1;
-  for (int axis = 0; axis < 4; ++axis) volume *= static_cast<double>(box.hi[axis]) - box.lo[axis];
-  return volume;
-}
-
 // Clears only the links that are set, since a root may have very many.
 struct Unlink {
   uint64_t* masks;

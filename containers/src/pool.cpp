@@ -77,7 +77,7 @@ void Pool::prepare(int64_t first, int64_t last) const {
 
 void Pool::set_prepared(int64_t nodes) {
   prepared_ = nodes;
-  if (space_.on_host()) counts_->prepared = nodes;
+  if (space_.grows_in_kernel()) counts_->prepared = nodes;
 }
 
 bool Pool::grow_and_prepare(int64_t nodes) {
@@ -148,7 +148,7 @@ void Pool::settle(int64_t taken) {
   highest_ = std::max(highest_, used_);
   if (used_ > prepared_) set_prepared(used_);
   exhausted_ = false;
-  if (!space_.on_host() && committed_ < used_ + std::max(used_ / 4, headroom_ / 2)) {
+  if (!space_.grows_in_kernel() && committed_ < used_ + std::max(used_ / 4, headroom_ / 2)) {
     reserve(std::min(used_ + std::max(used_ / 2, headroom_), limit_));
   }
 }

@@ -5,76 +5,9 @@
 #pragma once
 
 #include <sporos/algorithms/detail/particle_loop.hpp>
-#include <sporos/core/vec.hpp>
+#include <sporos/algorithms/tile.hpp>
 
 namespace sporos {
-
-// The cells of a particle's footprint, which can only be added to: tile(di, dj, dk) += value.
-template <class View, class Shape>
-class Tile {
-  using T = typename View::value_type;
-  using Point = typename View::grid_type::Coord;
-  using Geometry = detail::Halo<detail::BrickOf<typename View::grid_type::tree_type>, Shape>;
-
- public:
-  class Total {
-   public:
-    SPOROS_INLINE Total(T& sum, int* lock) : sum_(sum), lock_(lock) {}
-    SPOROS_INLINE void operator+=(const T& value) const {
-      detail::Backend<typename View::execution_space>::add_in_group(sum_, value, lock_);
-    }
-    SPOROS_INLINE void operator-=(const T& value) const { *this += static_cast<T>(-value); }
-
-   private:
-    T& sum_;
-    int* lock_;
-  };
-
-  // Around sums[index]. `origin` is the first cell of the tile's brick.
-  SPOROS_INLINE Tile(T* sums, int* lock, const Point& origin, int index)
-      : centre_(sums + index), lock_(lock), coord_(origin + Geometry::Tile::point(index) + Point::all(Shape::lo)) {}
-
-  SPOROS_INLINE Total operator()(const Point& offset) const {
-    check(offset);
-    return {centre_[Geometry::Tile::index(offset)], lock_};
-  }
-  template <class... I>
-    requires detail::CoordParts<Point::rank, I...>
-  SPOROS_INLINE Total operator()(I... offset) const {
-    return (*this)(Point(offset...));
-  }
-
-  // For a view of Vec: adds the low half at the offset, and the high half to the next cell along the last axis.
-  template <class U, int N>
-    requires std::same_as<T, Vec<U, N / 2>>
-  SPOROS_INLINE void add_pair(const Point& offset, const Vec<U, N>& pair) const {
-    constexpr Point next = detail::last_axis<Point::rank>();
-    if constexpr (HostExecutionSpace<typename View::execution_space>) {
-      check(offset);
-      check(offset + next);
-      constexpr int distance = Geometry::Tile::index(next);
-      T* first = centre_ + Geometry::Tile::index(offset);
-      detail::store_pair<distance>(first, detail::load_pair<distance>(first) + pair);
-    } else {
-      (*this)(offset) += low_half(pair);
-      (*this)(offset + next) += high_half(pair);
-    }
-  }
-
-  // The particle's cell.
-  SPOROS_INLINE Point coord() const { return coord_; }
-
- private:
-  SPOROS_INLINE static void check(const Point& offset) {
-    if constexpr (detail::debug_checks)
-      detail::require(detail::in_shape<Shape>(offset), "a Tile's offset is outside the footprint");
-  }
-
-  T* centre_;
-  int* lock_;
-  Point coord_;
-};
-
 namespace detail {
 
 template <class View, class Shape>
@@ -114,7 +47,7 @@ struct ScatterLoop : ParticleLoop<View, Index, MakeTile<View, Shape>> {
 
 // Visits (a cell's index, the sum of the tiles there) for each active cell of a brick that any tile covers.
 template <class T, class Tree, class Shape>
-struct MergeLoop : GroupShape {
+struct MergeLoop : BrickShape<BrickOf<Tree>> {
   using Brick = BrickOf<Tree>;
   using Geometry = Halo<Brick, Shape>;
   using Arguments = Types<int64_t, T>;
@@ -122,9 +55,7 @@ struct MergeLoop : GroupShape {
     T sums[Brick::volume()];
     BinRange sources[Geometry::Around::volume()];
   };
-  static constexpr int group_width = Brick::volume();
-  static constexpr int unit_items = Brick::volume();
-  static constexpr int lanes = Brick::run();
+  using BrickShape<Brick>::lanes;
   static constexpr size_t scratch_bytes = sizeof(Scratch);
 
   const ListEntry* bricks;

@@ -162,6 +162,14 @@ SPOROS_INLINE constexpr Box<To> to_rank(const Box<From>& box) {
   return {to_rank<To>(box.lo), to_rank<To>(box.hi, 1)};
 }
 
+// In floating point, because it may be up to 2^124.
+template <int R>
+constexpr double volume_of(const Box<R>& box) {
+  double volume = 1;
+  for (int axis = 0; axis < R; ++axis) volume *= static_cast<double>(box.hi[axis]) - box.lo[axis];
+  return volume;
+}
+
 // Coordinates lie in [-coord_limit, coord_limit).
 inline constexpr int coord_limit = 1 << 30;
 

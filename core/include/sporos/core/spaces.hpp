@@ -57,6 +57,8 @@ struct AnySpace {
   CUstream_st* stream = nullptr;  // Null is the default instance. Give CUDA stream_of(space).
 
   constexpr bool on_host() const { return kind != SpaceKind::cuda; }
+  // Whether a kernel can commit more memory. Otherwise room must be made between kernels.
+  constexpr bool grows_in_kernel() const { return on_host(); }
   bool operator==(const AnySpace&) const = default;
 };
 

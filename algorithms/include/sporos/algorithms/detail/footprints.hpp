@@ -2,13 +2,9 @@
 #pragma once
 
 #include <sporos/algorithms/detail/bin_storage.hpp>
-#include <sporos/algorithms/morphology.hpp>
+#include <sporos/algorithms/detail/spreading.hpp>
 
 namespace sporos::detail {
-
-// The particles that one thread takes through a step together. A device has other warps to run while one waits.
-template <class Space>
-inline constexpr int particle_batch = HostExecutionSpace<Space> ? 32 : 1;
 
 // Finds the brick of each particle of a batch, and makes it if it is new. Its cells are activated later.
 template <class Grid, class Shape, class Index, class CellOf>
@@ -17,7 +13,7 @@ struct FindBricks {
   using Point = Coord<Tree::rank>;
   using Brick = BrickOf<Tree>;
   using Geometry = Halo<Brick, Shape>;
-  static constexpr int batch = particle_batch<typename Grid::execution_space>;
+  static constexpr int batch = Backend<typename Grid::execution_space>::overlapped_items;
   static_assert(Geometry::Tile::volume() <= 1 << BinItem::cell_bits, "the footprint is too wide for a tile");
 
   Activator<Tree> tree;

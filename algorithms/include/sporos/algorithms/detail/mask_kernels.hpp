@@ -70,6 +70,18 @@ void deactivate_masks(std::string_view label, const Grid& grid, const Choose& ch
   grid.storage().remove(selection);
 }
 
+[[noreturn]] inline void throw_outside_domain(const GridStorage& grid, const Box<4>& box, int rank,
+                                              std::string_view label) {
+  throw DomainError(std::string(label) + ": the cells " + to_string(box, rank) + " reach outside the domain of grid '" +
+                    grid.label() + "', " + to_string(grid.arrays().domain, rank));
+}
+
+// The copies of a lattice, laid out from 0, that a box overlaps.
+template <class Lattice>
+SPOROS_INLINE Box<Lattice::rank> copies_in(const Box<Lattice::rank>& box) {
+  return {Lattice::quotient(box.lo), Lattice::quotient(box.hi - Lattice::Point::all(1)) + Lattice::Point::all(1)};
+}
+
 // Kernels on `grid` are about to read `other`.
 template <class Grid, class Other>
 void prepare_to_read(const Grid& grid, const Other& other) {

@@ -24,11 +24,11 @@ struct ParticleBatch {
 template <class View, class Index, class MakeAround>
 struct ParticleLoop : GroupShape {
   using Space = typename View::execution_space;
-  using Batch = ParticleBatch<Index, particle_batch<Space>, MakeAround>;
+  using Batch = ParticleBatch<Index, Backend<Space>::overlapped_items, MakeAround>;
   using Arguments = Types<Batch>;
   static constexpr int group_width = 32;
   // A particle costs far more than a cell, so host threads are to take bins one at a time.
-  static constexpr int unit_items = (HostExecutionSpace<Space> ? 2 : 1) * Backend<Space>::unit_items;
+  static constexpr int unit_items = 2 * Backend<Space>::unit_items;
   static constexpr int lanes = 1;
 
   BinTable table;

@@ -32,12 +32,9 @@ struct FindFirstRows {
 };
 
 template <class Brick>
-struct RowLoop : GroupShape {
+struct RowLoop : BrickShape<Brick> {
   using Arguments = Types<ListedCell<Brick>>;
-  static constexpr int group_width = Brick::volume();
-  static constexpr int unit_items = Brick::volume();
   static constexpr int lanes = 1;
-  static constexpr size_t scratch_bytes = 0;
 
   const ListEntry* bricks;
   const uint64_t* masks;

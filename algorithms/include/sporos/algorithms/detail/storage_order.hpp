@@ -12,7 +12,7 @@ namespace sporos::detail {
 // A device does not mind the jumps, and a Dense leaf has no masks of its own to say which bricks are in use.
 template <class Grid>
 concept GainsByStorageOrder =
-    HostExecutionSpace<typename Grid::execution_space> && Topology<typename Grid::tree_type>::has_leaf_masks;
+    Backend<typename Grid::execution_space>::group_is_one_thread && Topology<typename Grid::tree_type>::has_leaf_masks;
 
 // Visits (1 or 0, Cell) as a loop of CellsAs::padded_cells does, but the cells have no coordinates.
 template <class Tree>
@@ -71,16 +71,9 @@ struct BrickTotals : StoredCells<Tree> {
     StoredCells<Tree>::unit(group, n, [&](int lane, int is_active, const Cell<Tree>& cell) SPOROS_ALWAYS_INLINE {
       fold(is_active, cell, by_lane[lane]);
     });
-    join_halves<StoredCells<Tree>::lanes>(by_lane);
+    join_pairwise<StoredCells<Tree>::lanes>([&](int into, int from)
+                                                SPOROS_ALWAYS_INLINE { Reducer::join(by_lane[into], by_lane[from]); });
     visit(0, this->brick(n), by_lane[0]);
-  }
-
-  template <int Lanes>
-  SPOROS_INLINE static void join_halves(Value* by_lane) {
-    if constexpr (Lanes > 1) {
-      for (int lane = 0; lane < Lanes / 2; ++lane) Reducer::join(by_lane[lane], by_lane[lane + ceil_div(Lanes, 2)]);
-      join_halves<ceil_div(Lanes, 2)>(by_lane);
-    }
   }
 };
 

@@ -18,8 +18,9 @@ namespace sporos::detail {
 
 template <>
 struct Backend<Cuda> {
-  static constexpr bool grows_in_kernel = false;
+  static constexpr bool group_is_one_thread = false;
   static constexpr int unit_items = 256;
+  static constexpr int overlapped_items = 1;  // Other warps run while one waits.
   using Member = cuda::Member;
 
   static int max_team_size(int vector_length) { return cuda::safe_block_threads / vector_length; }

@@ -1,8 +1,9 @@
 // A back end is a Runtime (runtime.hpp) and a specialisation of Backend. Everything else is written once on the two.
 //
-//   grows_in_kernel   whether a kernel can commit more memory
-//   unit_items        how many particles, or the like, make a good unit of work for one group
-//   Member            a thread of a team: barriers and collectives
+//   group_is_one_thread  then a group needs no atomics, and gains by taking memory in order
+//   unit_items           how many particles, or the like, make a good unit of work for one group
+//   overlapped_items     how many of them a thread should take through a step together, so that their waits overlap
+//   Member               a thread of a team: barriers and collectives
 //   max_team_size(vector_length)
 //   add_in_group(sum, value, lock)
 //   for_each<Tuning>(launch, loop, functor)           for each shape of loop in loops.hpp
@@ -18,8 +19,9 @@ namespace sporos::detail {
 // Whether this file can launch kernels on the space.
 template <class Space>
 concept CanLaunch = requires(Launch& launch) {
-  { Backend<Space>::grows_in_kernel } -> std::convertible_to<bool>;
+  { Backend<Space>::group_is_one_thread } -> std::convertible_to<bool>;
   { Backend<Space>::unit_items } -> std::convertible_to<int>;
+  { Backend<Space>::overlapped_items } -> std::convertible_to<int>;
   typename Backend<Space>::Member;
   Backend<Space>::template for_each<Tuning<0, 0, 1>>(launch, 0, 0);
 };

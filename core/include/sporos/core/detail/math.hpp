@@ -54,4 +54,14 @@ SPOROS_INLINE constexpr void static_for(const F& f) {
   static_for(f, std::make_integer_sequence<int, N>{});
 }
 
+// Calls join(into, from) until lane 0 holds them all. Joining half onto half takes a few vector instructions.
+template <int Lanes, class Join>
+SPOROS_INLINE void join_pairwise(const Join& join) {
+  if constexpr (Lanes > 1) {
+    constexpr int half = ceil_div(Lanes, 2);
+    for (int lane = 0; lane < Lanes - half; ++lane) join(lane, lane + half);
+    join_pairwise<half>(join);
+  }
+}
+
 }  // namespace sporos::detail

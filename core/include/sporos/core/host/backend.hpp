@@ -63,20 +63,14 @@ class Pieces {
   std::vector<Value> values;
 };
 
-// Joins the lanes pairwise, which takes a few vector instructions.
 template <int Lanes, class Reduction, class Values>
 SPOROS_ALWAYS_INLINE inline typename Reduction::Value join_lanes(const Reduction& reduction, Values& values) {
-  if constexpr (Lanes == 1) {
-    return Reduction::get_lane(values, 0);
-  } else {
-    constexpr int half = ceil_div(Lanes, 2);
-    for (int lane = 0; lane < Lanes - half; ++lane) {
-      auto value = Reduction::get_lane(values, lane);
-      reduction.join(value, Reduction::get_lane(values, lane + half));
-      Reduction::set_lane(values, lane, value);
-    }
-    return join_lanes<half>(reduction, values);
-  }
+  join_pairwise<Lanes>([&](int into, int from) SPOROS_ALWAYS_INLINE {
+    auto value = Reduction::get_lane(values, into);
+    reduction.join(value, Reduction::get_lane(values, from));
+    Reduction::set_lane(values, into, value);
+  });
+  return Reduction::get_lane(values, 0);
 }
 
 template <class Reduction>
@@ -90,8 +84,9 @@ typename Reduction::Results host_results(const Launch& launch, const Reduction& 
 
 // Not a template of the space, so that a functor is compiled once for Serial and OpenMP.
 struct CommonBackend {
-  static constexpr bool grows_in_kernel = true;
+  static constexpr bool group_is_one_thread = true;
   static constexpr int unit_items = 4096;
+  static constexpr int overlapped_items = 32;
   using Member = host::Member;
 
   static int max_team_size(int /*vector_length*/) { return 1; }
