@@ -157,7 +157,7 @@ void combine(std::string_view label, const SparseView<T, Grid>& out, const Combi
 template <detail::Number T, class Grid>
 void axpby(std::type_identity_t<T> a, const SparseView<T, Grid>& x, std::type_identity_t<T> b,
            const SparseView<T, Grid>& y) {
-  constexpr std::string_view label = "sporos::axpby";
+  const std::string_view label = b == 1 ? "sporos::axpy" : "sporos::axpby";
   detail::require_same_grid(y, x, label);
   parallel_for(label, detail::pointwise_policy(label, y.grid()), detail::CombineInPlace<T, Grid>{{a, x, b, y}});
 }
