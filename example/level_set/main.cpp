@@ -1,6 +1,6 @@
 // Carries a surface once around an axis, and compares it with where it should be. The surface is a sphere, or a level
 // set from a .vdb file.
-#include "../file_options.hpp"
+#include "../volume_files.hpp"
 #include "band.hpp"
 
 #include <cstdio>
@@ -111,20 +111,17 @@ void write(const std::string& path, const Field& phi, const sp::VdbTransform& tr
 #endif
 
 int main(int argc, char** argv) try {
-  const FileOptions options(argc, argv);
-  if (!options.is_valid) {
-    std::fprintf(stderr, "usage: level_set [INPUT.vdb [-g GRID_NAME_OR_INDEX]] [-o OUTPUT.vdb]\n");
-    return 2;
-  }
+  const FileOptions options = parse_file_options(argc, argv, "Carries a surface once around an axis.",
+                                                 "A .vdb file with a level set [a sphere]");
 #ifdef WITH_OPENVDB
   if (options.input) {
-    const auto volume = options.read<Grid>();
+    const auto volume = read_input<Grid>(options);
     const Field phi = carry_volume(volume);
     if (options.output) write(*options.output, phi, volume.transform);
     return 0;
   }
 #else
-  options.refuse_files();
+  refuse_files(options);
 #endif
   const Outcome outcome = carry_sphere();
 #ifdef WITH_OPENVDB

@@ -2,11 +2,10 @@
 // Given a .vdb file, it solves on that grid's active cells instead, with their values as the source and 0 around them.
 #include <sporos/sporos.hpp>
 
-#include "../file_options.hpp"
+#include "../volume_files.hpp"
 
 #include <cmath>
 #include <cstdio>
-#include <utility>
 
 namespace sp = sporos;
 
@@ -52,7 +51,7 @@ Result solve(bool is_box, int n) {
 
 #ifdef WITH_OPENVDB
 void solve_file(const FileOptions& options) {
-  const auto source = options.read<Grid>();
+  const auto source = read_input<Grid>(options);
   const Field x("solution", source.grid);
   const sp::SolveReport report =
       sp::solve_poisson(x, source.view, sp::Boundary::dirichlet(0), source.transform.cell_size());
@@ -63,20 +62,19 @@ void solve_file(const FileOptions& options) {
 #endif
 
 int main(int argc, char** argv) try {
-  FileOptions options(argc, argv);
-  const int finest = options.input && is_number(*options.input) ? std::stoi(*std::exchange(options.input, {})) : 64;
-  if (!options.is_valid || finest < 32) {
-    std::fprintf(stderr,
-                 "usage: poisson [FINEST_SIDE, at least 32 | INPUT.vdb [-g GRID_NAME_OR_INDEX]] [-o OUTPUT.vdb]\n");
-    return 2;
-  }
+  FileOptions options = parse_file_options(argc, argv, "Solves Poisson's equation.",
+                                           "The finest side, at least 32 [64]; or a .vdb file with the source");
+  const std::optional<int> side = as_number(options.input.value_or("64"));
+  if (side) options.input.reset();
+  const int finest = side.value_or(0);
+  if (side && finest < 32) throw sp::Error("the finest side must be at least 32, to show the order of the error");
 #ifdef WITH_OPENVDB
   if (options.input) {
     solve_file(options);
     return 0;
   }
 #else
-  options.refuse_files();
+  refuse_files(options);
 #endif
   bool is_right = true;
   std::printf("region   side      cells  iterations  residual  max error  order\n");
