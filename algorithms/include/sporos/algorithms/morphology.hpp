@@ -61,6 +61,7 @@ struct FindNewCells {
 // Activates each cell of the domain that is at an offset of the shape from an active one.
 template <class Tree, class Space, class Shape>
 void dilate(const SparseGrid<Tree, Space>& grid, Shape /*shape*/) {
+  detail::require_shape<Shape>();
   const detail::ListedBricks<Tree> bricks(grid.storage());
   parallel_activate("sporos::dilate", grid, bricks.count,
                     detail::Dilate<Tree, Shape>{bricks, detail::Activator<Tree>(grid.storage())});
@@ -73,7 +74,7 @@ void dilate(const SparseGrid<Tree, Space>& grid, Shape shape, const SparseView<T
             const Function& f) {
   using Field = SparseView<T, SparseGrid<Tree, Space>>;
   using Words = View<uint64_t*, Space>;
-  static_assert(detail::accepts<Function, detail::Types<Cell<Tree>, Stencil<Field, Shape>>>,
+  static_assert(detail::gives_value<Function, detail::Types<Cell<Tree>, Stencil<Field, Shape>>>,
                 "write a const initialiser as (Cell c, Stencil<View, Shape> u), returning the new cell's value");
   constexpr std::string_view label = "sporos::dilate::initialise";
   constexpr int words = detail::MaskOf<Tree>::count;
@@ -109,6 +110,7 @@ void dilate(const SparseGrid<Tree, Space>& grid, Shape shape, const SparseView<T
 // domain count as inactive.
 template <class Tree, class Space, class Shape>
 void erode(const SparseGrid<Tree, Space>& grid, Shape /*shape*/) {
+  detail::require_shape<Shape>();
   detail::deactivate_masks("sporos::erode", grid,
                            detail::Erode<Tree, Shape>{detail::Topology<Tree>(grid.storage().arrays())});
 }

@@ -107,6 +107,11 @@ class Numbering {
     detail::require_accessible<Space>();
     return row(tree_.find_in(tree_.find_brick(c), c));
   }
+  template <class... I>
+    requires detail::CoordParts<Grid::rank, I...>
+  SPOROS_INLINE int64_t row(I... c) const {
+    return row(typename Grid::Coord(c...));
+  }
 
   SPOROS_INLINE typename Grid::Cell cell(int64_t n) const {
     require_current();

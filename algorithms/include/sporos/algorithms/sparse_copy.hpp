@@ -79,6 +79,13 @@ void deep_copy(const SparseView<T, ToGrid>& to, const SparseView<U, FromGrid>& f
   space.fence();
 }
 
+// Kokkos's way to set every element, which here could mean the active cells or the background too.
+template <class T, class Grid, std::convertible_to<T> Value>
+  requires(!detail::DenseView<Value>)
+void deep_copy(const SparseView<T, Grid>& /*to*/, const Value& /*value*/) {
+  static_assert(sizeof(Value) == 0, "to set the active cells of a SparseView, write fill(view, value)");
+}
+
 // The view itself if it is already in that memory; otherwise a copy, on a new grid with the same tree and domain.
 template <class Space, class T, class Grid>
 auto create_mirror_view_and_copy([[maybe_unused]] const Space& space, const SparseView<T, Grid>& view) {

@@ -92,7 +92,7 @@ template <class Grid, class... Traits, class T, class Function>
 void transform(std::string_view label, const ActivePolicy<Grid, Traits...>& policy, const SparseView<T, Grid>& out,
                const Function& f) {
   static_assert(!ActivePolicy<Grid, Traits...>::gives_boxes, "transform sets cells, so it takes no AtLevel<L>");
-  static_assert(detail::accepts<Function, typename decltype(policy.template loop<Function>(label))::Arguments>,
+  static_assert(detail::gives_value<Function, typename decltype(policy.template loop<Function>(label))::Arguments>,
                 "write a const transform function as (Cell c, one Stencil for each in with()), returning the value");
   // Integer code may divide by a background of 0, which traps.
   detail::assign<detail::Blendable<T> && std::is_floating_point_v<T>>(label, policy, out, f);

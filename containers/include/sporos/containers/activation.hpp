@@ -72,7 +72,7 @@ template <class Grid, class... Traits, class Predicate>
 void deactivate_if(std::string_view label, const ActivePolicy<Grid, Traits...>& policy, const Predicate& predicate) {
   using Policy = ActivePolicy<Grid, Traits...>;
   static_assert(
-      detail::accepts<Predicate, typename decltype(policy.template loop<Predicate>(label))::Arguments>,
+      detail::gives_value<Predicate, typename decltype(policy.template loop<Predicate>(label))::Arguments>,
       "write a const predicate with the parameters of a parallel_for functor, such as (Cell c), that returns bool");
   const Grid grid = policy.grid();
   const detail::Selection selection = grid.storage().select(Policy::level);

@@ -37,6 +37,11 @@ struct Star : Window<-Radius, Radius> {
 
 namespace detail {
 
+template <class Shape>
+constexpr void require_shape() {
+  static_assert(requires { Shape::has_direction(Coord<1>()); }, "give a shape, such as Star<1>{} or Cube<2>{}");
+}
+
 // The offset of one cell along it.
 template <int R>
 SPOROS_INLINE constexpr Coord<R> last_axis() {

@@ -7,6 +7,7 @@ namespace sporos {
 
 template <class Tree, ExecutionSpace GivenSpace = DefaultExecutionSpace>
 class SparseGrid {
+  static_assert(requires { Tree::depth; }, "put a grid's levels in a Tree, such as Tree<Hash<>, Bitmasked<8, 8, 8>>");
   using Space = detail::native<GivenSpace>;
 
  public:

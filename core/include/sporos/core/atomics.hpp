@@ -10,7 +10,8 @@ namespace sporos {
 namespace detail {
 
 template <class T>
-concept Atomic = std::is_trivially_copyable_v<T> && sizeof(T) <= 8 && (sizeof(T) & (sizeof(T) - 1)) == 0;
+concept Atomic =
+    std::is_trivially_copyable_v<T> && !std::is_const_v<T> && sizeof(T) <= 8 && (sizeof(T) & (sizeof(T) - 1)) == 0;
 
 template <Atomic T>
 SPOROS_INLINE T load_relaxed(const T* address) {

@@ -18,6 +18,14 @@ template <class Functor, class... Arguments, class... More>
 inline constexpr bool accepts<Functor, Types<Arguments...>, More...> =
     std::is_invocable_v<const Functor&, const Arguments&..., More...>;
 
+// Whether it takes the arguments, and returns something.
+template <class Functor, class Arguments>
+inline constexpr bool gives_value = false;
+template <class Functor, class... Arguments>
+  requires accepts<Functor, Types<Arguments...>>
+inline constexpr bool gives_value<Functor, Types<Arguments...>> =
+    !std::is_void_v<std::invoke_result_t<const Functor&, const Arguments&...>>;
+
 // A functor that took its accumulator by value would compile, and lose every update.
 template <class Functor, int Position>
 inline constexpr bool updates_parameter =

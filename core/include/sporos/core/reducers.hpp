@@ -58,6 +58,19 @@ class ReducerBase {
   ResultSlot<T> slot_;
 };
 
+template <class Result>
+struct ValueOfResult {
+  using type = Result;
+};
+template <DenseView Result>
+struct ValueOfResult<Result> {
+  using type = typename Result::value_type;
+};
+
+// What a variable or a View holds.
+template <class Result>
+using ValueIn = typename ValueOfResult<Result>::type;
+
 // An index that no loop gives.
 template <class Index>
 SPOROS_INLINE constexpr Index no_location() {
@@ -130,13 +143,17 @@ struct MaxLoc : detail::ReducerBase<ValLocScalar<T, Index>> {
   }
 };
 
-template <class T>
-Sum(T&) -> Sum<T>;
-template <class T>
-Prod(T&) -> Prod<T>;
-template <class T>
-Min(T&) -> Min<T>;
-template <class T>
-Max(T&) -> Max<T>;
+template <class Result>
+Sum(Result&) -> Sum<detail::ValueIn<Result>>;
+template <class Result>
+Prod(Result&) -> Prod<detail::ValueIn<Result>>;
+template <class Result>
+Min(Result&) -> Min<detail::ValueIn<Result>>;
+template <class Result>
+Max(Result&) -> Max<detail::ValueIn<Result>>;
+template <class Result, class Value = detail::ValueIn<Result>>
+MinLoc(Result&) -> MinLoc<decltype(Value::val), decltype(Value::loc)>;
+template <class Result, class Value = detail::ValueIn<Result>>
+MaxLoc(Result&) -> MaxLoc<decltype(Value::val), decltype(Value::loc)>;
 
 }  // namespace sporos

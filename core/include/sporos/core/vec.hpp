@@ -32,6 +32,9 @@ struct alignas(detail::fills_register<T, N> ? 16 : alignof(T)) Vec {
   SPOROS_INLINE Vec& operator+=(const Vec& b) { return *this = *this + b; }
   SPOROS_INLINE Vec& operator-=(const Vec& b) { return *this = *this - b; }
   SPOROS_INLINE Vec& operator*=(T b) { return *this = *this * b; }
+  SPOROS_INLINE Vec& operator/=(T b) { return *this = *this / b; }
+  SPOROS_INLINE Vec& operator*=(const Vec& b) { return *this = *this * b; }
+  SPOROS_INLINE Vec& operator/=(const Vec& b) { return *this = *this / b; }
 
   friend SPOROS_INLINE Vec operator+(const Vec& a, const Vec& b) {
     return a.combine(b, [](auto& x, const auto& y) { x += y; });

@@ -67,13 +67,7 @@ SPOROS_INLINE void call_join(const Owner& owner, T& into, const T& later) {
   }
 }
 
-template <class Result>
-struct ValueOfResult {
-  using type = Result;
-};
-
-template <class Result>
-  requires DenseView<Result> || Reducer<Result>
+template <Reducer Result>
 struct ValueOfResult<Result> {
   using type = typename Result::value_type;
 };
@@ -83,7 +77,7 @@ SPOROS_HOST_CALLS_ALLOWED
 template <class Functor, class Result>
 SPOROS_INLINE auto as_reducer(const Functor& functor, Result&& result) {
   using Plain = std::remove_cvref_t<Result>;
-  using T = typename ValueOfResult<Plain>::type;
+  using T = ValueIn<Plain>;
   static_assert(Reducer<Plain> || DenseView<Plain> || std::is_same_v<Result, Plain&>,
                 "a result must be a variable, a View of rank 0 or a reducer such as Min<float>(variable)");
   static_assert(!HasFinal<Functor, T> && !HasFinal<Plain, T>,
