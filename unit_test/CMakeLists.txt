@@ -5,7 +5,7 @@ set(Sporos_TEST_SANITIZER "" CACHE STRING "The sanitizer that the flags turn on:
 # More threads than a small machine has cores, so that they interleave.
 set(test_environment OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive)
 if(Sporos_TEST_SANITIZER)
-  add_compile_definitions(SPOROS_TEST_ONE_SPACE)
+  add_compile_definitions(SPOROS_TEST_SANITIZER)
 endif()
 if(Sporos_TEST_SANITIZER STREQUAL "address")
   # UBSan traps, which halves the time to compile. AddressSanitizer then prints the stack.

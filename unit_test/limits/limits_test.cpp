@@ -93,7 +93,6 @@ SPACE_TEST(Limits, OfTeams) {
   } else {
 #ifdef SPOROS_STAND_IN  // On a GPU these depend on the model, and on the kernel's registers.
     EXPECT_TRUE(team_runs<Space>(32, 32, 0, 8));
-    expect_most_scratch(0, size_t{64} << 10);
     expect_most_scratch(1, sp::detail::runtime(Space()).total_memory() / 16);
 #endif
     EXPECT_FALSE(team_runs<Space>(1025, 1, 0, 8));

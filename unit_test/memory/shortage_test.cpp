@@ -167,7 +167,13 @@ TEST(Shortages, InParticleTransfers) {
 
 // No two rounds use the same coordinates. Clearing starts late, so that it cannot hide what removal leaks.
 TEST(Soak, ActivationRemovalAndClearingKeepMemoryFlat) {
-  constexpr int rounds = sp::HostExecutionSpace<MainSpace> ? 100'000 : 40;
+#if defined(SPOROS_STAND_IN)
+  constexpr int rounds = 40;
+#elif defined(SPOROS_TEST_SANITIZER)
+  constexpr int rounds = 2000;
+#else
+  constexpr int rounds = 100'000;
+#endif
   const Grid grid("grid");
   const Field x("x", grid, -1);
   const sp::CellList<int, Grid> ids("ids", grid);

@@ -13,7 +13,7 @@ namespace sp = sporos;
 namespace test {
 
 // A build with Cuda leaves the host spaces to the build without, and one with a sanitizer leaves Serial.
-#if defined(SPOROS_ENABLE_CUDA) || defined(SPOROS_TEST_ONE_SPACE)
+#if defined(SPOROS_ENABLE_CUDA) || defined(SPOROS_TEST_SANITIZER)
 using Spaces = testing::Types<sp::DefaultExecutionSpace>;
 #elif defined(SPOROS_ENABLE_OPENMP)
 using Spaces = testing::Types<sp::Serial, sp::OpenMP>;

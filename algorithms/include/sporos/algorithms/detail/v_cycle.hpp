@@ -76,7 +76,7 @@ class VCycle {
     };
     if (next == coarse_.size()) {  // No cell has a neighbour, so one whole step is exact.
       combine("sporos::multigrid::coarsest", u, {1, c, 0, c});
-      return u;
+      return level.u;
     }
     relax(1, v, c, weights[0]);
     relax(2, u, v);
@@ -93,7 +93,7 @@ class VCycle {
     relax(2, v, u);
     relax(1, u, v);
     relax(0, v, u);
-    return v;
+    return level.v;
   }
 
   Level<FineMatrix<Grid>> fine_;
