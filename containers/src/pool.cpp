@@ -96,14 +96,27 @@ bool Pool::reserve(int64_t nodes) {
 }
 
 bool Pool::grow_in_kernel(int64_t nodes) {
-  const std::lock_guard lock(mutex_);
+  std::unique_lock lock(mutex_);
   if (nodes <= capacity()) return true;
   if (exhausted_ || nodes > limit_) return false;
   // Doubling while the pool is small, and then steps that leave about 3 % spare.
   const auto small_pool = static_cast<int64_t>((size_t{1} << 20) / std::max<size_t>(bytes_per_node(), 1));
   const int64_t step = std::max(committed_ / 32, std::min(committed_, small_pool));
+  const int64_t first = committed_;
   exhausted_ = !grow(std::clamp(committed_ + step, nodes, limit_)) && !grow(nodes);
-  return !exhausted_;
+  if (exhausted_) return false;
+  const int64_t last = committed_;
+  lock.unlock();
+  prefault(first, last);
+  return true;
+}
+
+// One call to the system costs far less than a fault for each page, or two where the page is read first.
+void Pool::prefault(int64_t first, int64_t last) const {
+  for (const Column* column : columns_) {
+    runtime(space_).prefault(column->arena_.data() + column->bytes_for(first),
+                             static_cast<size_t>(last - first) * column->node_bytes());
+  }
 }
 
 void Pool::warm_ahead(int64_t place) {
@@ -119,10 +132,7 @@ void Pool::warm_ahead(int64_t place) {
   if (exhausted_ || !grow(last)) return;
   warm_ = last;
   lock.unlock();
-  for (const Column* column : columns_) {
-    runtime(space_).prefault(column->arena_.data() + column->bytes_for(first),
-                             static_cast<size_t>(last - first) * column->node_bytes());
-  }
+  prefault(first, last);
 }
 
 bool Pool::grow_for_retry() {

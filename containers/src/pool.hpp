@@ -51,6 +51,7 @@ class Pool {
   friend class Column;
 
   bool grow(int64_t nodes);
+  void prefault(int64_t first, int64_t last) const;
   // Between kernels.
   bool grow_and_prepare(int64_t nodes);
   void set_prepared(int64_t nodes);

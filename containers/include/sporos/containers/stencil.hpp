@@ -30,7 +30,7 @@ class Stencil {
   // The value at an offset in the shape: the background where that cell is inactive.
   SPOROS_INLINE const value_type& operator()(const Point& offset) const {
     check(offset);
-    return centre_[Geometry::Tile::index(offset)];
+    return values_[centre_ + Geometry::Tile::index(offset)];
   }
 
   SPOROS_INLINE bool active(const Point& offset) const {
@@ -65,7 +65,7 @@ class Stencil {
   SPOROS_INLINE static Stencil around(const Tile& tile, const detail::Topology<Tree>& tree, const Point& origin,
                                       int index) {
     Stencil stencil(tile, tree, origin, Geometry::Tile::point(index) + Point::all(Shape::lo));
-    stencil.centre_ = tile.values + index;
+    stencil.centre_ = index;
     return stencil;
   }
 
@@ -75,14 +75,15 @@ class Stencil {
  private:
   SPOROS_INLINE Stencil(const Tile& tile, const detail::Topology<Tree>& tree, const Point& origin, const Point& place,
                         int64_t centre)
-      : centre_(tile.values + centre), bricks_(tile.bricks), tree_(&tree), origin_(origin), place_(place) {}
+      : values_(tile.values), centre_(centre), bricks_(tile.bricks), tree_(&tree), origin_(origin), place_(place) {}
 
   SPOROS_INLINE static void check(const Point& offset) {
     if constexpr (detail::debug_checks)
       detail::require(detail::in_shape<Shape>(offset), "a Stencil's tap is outside its shape");
   }
 
-  const value_type* centre_;
+  const value_type* values_;
+  int64_t centre_;
   const uint32_t* bricks_;
   const detail::Topology<Tree>* tree_;
   Point origin_;

@@ -41,6 +41,7 @@ struct StoredCells : BrickShape<BrickOf<Tree>> {
     }
   }
 
+  const void* family() const { return BrickShape<Brick>::looks_ahead(count) ? grid_number : nullptr; }
   SPOROS_INLINE int64_t brick(int64_t n) const { return bricks != nullptr ? bricks[n].node : n; }
 
   template <class Group, class Visit>
@@ -49,9 +50,14 @@ struct StoredCells : BrickShape<BrickOf<Tree>> {
     const Stamp stamp = Stamp::of(grid_number);
     const uint64_t* mask = masks + brick(n) * Brick::words();
     if (!BrickMask<Brick>::load(mask).any()) return;
+    const int64_t later = brick(BrickShape<Brick>::unit_ahead(n, count));
     group.template for_each_bit<Brick::volume(), lanes>(
-        mask, is_thin, [&](int run, int lane, int is_active) SPOROS_ALWAYS_INLINE {
+        mask, is_thin,
+        [&](int run, int lane, int is_active) SPOROS_ALWAYS_INLINE {
           visit(lane, is_active, Cell<Tree>(first + int64_t{run} * lanes + lane, {}, stamp));
+        },
+        [&](int w) SPOROS_ALWAYS_INLINE {
+          group.prefetch(later * Brick::volume() + 64 * w, is_thin ? masks[later * Brick::words() + w] : ~uint64_t{0});
         });
   }
 };

@@ -37,6 +37,12 @@ struct BrickShape : GroupShape {
   static constexpr int unit_items = Brick::volume();
   static constexpr int lanes = Brick::run();
   static constexpr size_t scratch_bytes = 0;
+
+  // A host thread asks for a later unit's memory, unless the grid is so small that it is in the cache already.
+  SPOROS_INLINE static bool looks_ahead(int64_t units) { return units > (1 << 18) / Brick::volume(); }
+  SPOROS_INLINE static int64_t unit_ahead(int64_t n, int64_t units) {
+    return min(n + max(2, min(16, 2048 / Brick::volume())), units - 1);
+  }
 };
 
 enum class CellsAs : std::uint8_t {
@@ -60,6 +66,7 @@ struct CellLoop : BrickShape<BrickOf<Tree>> {
   };
   using BrickShape<Brick>::lanes;
   static constexpr size_t scratch_bytes = sizeof(Scratch);
+  static constexpr bool likely_vectorises = sizeof...(Stencils) > 0;
 
   const ListEntry* bricks;
   const uint64_t* masks;
@@ -98,7 +105,7 @@ struct CellLoop : BrickShape<BrickOf<Tree>> {
       group.barrier();
     }
 
-    const int64_t later = min(n + distance, count - 1);
+    const int64_t later = BrickShape<Brick>::unit_ahead(n, count);
     const int64_t later_first = int64_t{bricks[later].node} * Brick::volume();
     [[maybe_unused]] Pack<typename Stencils::Ahead...> tiles_ahead{};
     if (Group::is_one_thread && looks_ahead()) {
@@ -135,10 +142,8 @@ struct CellLoop : BrickShape<BrickOf<Tree>> {
     }
   }
 
-  // List order jumps about in memory, so the processor cannot foresee it. A small grid is in its cache already.
-  SPOROS_INLINE bool looks_ahead() const { return count > (1 << 18) / Brick::volume(); }
+  SPOROS_INLINE bool looks_ahead() const { return BrickShape<Brick>::looks_ahead(count); }
 
-  static constexpr int distance = max(2, min(16, 1024 / Brick::volume()));
   static constexpr int row_axis = Brick::row_axis();
 };
 

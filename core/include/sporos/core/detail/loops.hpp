@@ -32,6 +32,8 @@ struct ItemShape {
 struct GroupShape {
   // A loop that will call group.prefetch names the family of the arrays that it means.
   static const void* family() { return nullptr; }
+  // Whether the functor is likely to be plain arithmetic. If it is not, vectors with masks cost more than they save.
+  static constexpr bool likely_vectorises = false;
 };
 
 // For the `before_word` of a group's loops over masks.

@@ -16,8 +16,8 @@ template <class Tuning, class Loop, class Functor, class Body>
 [[gnu::flatten]] void work_on_chunks(const void* loop, const void* functor, const void* body, Chunks& chunks) {
   __builtin_prefetch(functor);
   __builtin_prefetch(body);
-  const Loop own_loop = borrowed_copy(*static_cast<const Loop*>(loop));
-  Worker<Loop, Tuning::batch> worker(chunks.launch(), own_loop);
+  Worker<Loop, Tuning::batch> worker(chunks.launch(), *static_cast<const Loop*>(loop));
+  const Loop own_loop = borrowed_copy(*static_cast<const Loop*>(loop), worker.streams());
   const Functor own_functor = borrowed_copy(*static_cast<const Functor*>(functor), worker.streams());
   const Body own_body = *static_cast<const Body*>(body);
   int64_t first = 0;

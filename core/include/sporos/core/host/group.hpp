@@ -7,8 +7,15 @@
 
 namespace sporos::detail::host {
 
-// `Independent` says that the calls for one run of bits do not depend on each other.
-template <bool Independent, int Batch>
+#ifdef __AVX512VL__
+inline constexpr bool has_lane_masks = true;
+#else
+inline constexpr bool has_lane_masks = false;
+#endif
+
+// `Independent` says that the calls for one run of bits do not depend on each other, and `Masked` that partial runs
+// are worth giving to the vectoriser too.
+template <bool Independent, int Batch, bool Masked>
 class Group {
  public:
   SPOROS_INLINE Group(char* scratch, const Streams& streams) : scratch_(scratch), streams_(streams) {}
@@ -44,10 +51,17 @@ class Group {
   template <int Bits, int Run, class F, class Ahead = NothingAhead>
   SPOROS_INLINE void for_each_set(const uint64_t* mask, const F& f, const Ahead& before_word = {}) const {
     if (is_full<Bits>(mask)) return all_runs<Bits, Run>(f, before_word);
+    constexpr bool is_masked = Masked && splits_words<Run> && Run <= 32;
+    if constexpr (is_masked) {
+      const auto if_set = [&](int run, int lane, int is_set) SPOROS_ALWAYS_INLINE {
+        if (is_set != 0) f(run, lane);
+      };
+      if (count_set<Bits>(mask) >= Bits / 8) return touched_runs<Bits, Run>(mask, if_set, before_word);
+    }
     for (int w = 0; w < ceil_div(Bits, 64); ++w) {
       before_word(w);
       uint64_t left = mask[w];
-      for (uint64_t whole = splits_words<Run> ? whole_runs<Run>(left) : 0;; whole &= whole - 1) {
+      for (uint64_t whole = splits_words<Run> && !is_masked ? whole_starts<Run>(left) : 0;; whole &= whole - 1) {
         for (uint64_t single = left & ~whole & (whole - 1); single != 0; single &= single - 1) {
           const auto bit = static_cast<unsigned>(64 * w + lowest_bit(single));
           f(static_cast<int>(bit / Run), static_cast<int>(bit % Run));
@@ -71,14 +85,7 @@ class Group {
     } else if constexpr (!splits_words<Run>) {
       for_each_bit<Bits, Run>(mask, true, f, before_word);
     } else {
-      for (int w = 0; w < ceil_div(Bits, 64); ++w) {
-        before_word(w);
-        const uint64_t word = mask[w];
-        for (uint64_t left = touched_runs<Run>(word); left != 0; left &= left - 1) {
-          const int first = lowest_bit(left);
-          padded_run<Run>((64 * w + first) / Run, static_cast<uint32_t>(word >> first), f);
-        }
-      }
+      touched_runs<Bits, Run>(mask, f, before_word);
     }
   }
 
@@ -115,6 +122,18 @@ class Group {
     for_each_run<Bits, Run>(before_word, [&](int /*w*/, int run) SPOROS_ALWAYS_INLINE { whole_run<Run>(run, f); });
   }
 
+  template <int Bits, int Run, class F, class Ahead>
+  SPOROS_INLINE static void touched_runs(const uint64_t* mask, const F& f, const Ahead& before_word) {
+    for (int w = 0; w < ceil_div(Bits, 64); ++w) {
+      before_word(w);
+      const uint64_t word = mask[w];
+      for (uint64_t left = touched_starts<Run>(word); left != 0; left &= left - 1) {
+        const int first = lowest_bit(left);
+        padded_run<Run>((64 * w + first) / Run, static_cast<uint32_t>(word >> first), f);
+      }
+    }
+  }
+
   template <int Run, class F>
   SPOROS_INLINE static void padded_run(int run, uint32_t bits, const F& f) {
     whole_run<Run>(run, [&](int /*run*/, int lane) SPOROS_ALWAYS_INLINE { f(run, lane, test_lane(bits, lane)); });
@@ -137,17 +156,24 @@ class Group {
     return all == ~uint64_t{0};
   }
 
+  template <int Bits>
+  SPOROS_INLINE static int count_set(const uint64_t* mask) {
+    int count = 0;
+    for (int w = 0; w < ceil_div(Bits, 64); ++w) count += popcount(mask[w]);
+    return count;
+  }
+
   // The first bit of each run that has a set bit.
   template <int Run>
-  SPOROS_INLINE static uint64_t touched_runs(uint64_t word) {
+  SPOROS_INLINE static uint64_t touched_starts(uint64_t word) {
     for (int shift = 1; shift < Run; shift *= 2) word |= word >> shift;
     return word & (~uint64_t{0} / low_bits(Run));
   }
 
   // The first bit of each run whose bits are all set.
   template <int Run>
-  SPOROS_INLINE static uint64_t whole_runs(uint64_t word) {
-    return touched_runs<Run>(~word) ^ (~uint64_t{0} / low_bits(Run));
+  SPOROS_INLINE static uint64_t whole_starts(uint64_t word) {
+    return touched_starts<Run>(~word) ^ (~uint64_t{0} / low_bits(Run));
   }
 
   char* scratch_;

@@ -44,7 +44,8 @@ class Worker<Loop, Batch> {
     alignas(64) char local[on_stack ? Loop::scratch_bytes + 1 : 1];
     char* scratch = local;
     if constexpr (!on_stack) scratch = scratch_.template as<char>();
-    const Group<Independent, Batch> group(scratch, streams_);
+    constexpr bool is_masked = has_lane_masks && Independent && Lanes == 1 && Loop::likely_vectorises;
+    const Group<Independent, Batch, is_masked> group(scratch, streams_);
     for (int64_t unit = first; unit < last; ++unit) loop.unit(group, unit, visit);
   }
 
