@@ -54,7 +54,9 @@ class Accessor {
     if constexpr (detail::debug_checks) {
       detail::require(stamp_.matches(tree_->number), "an accessor was used after cells were removed");
     }
-    return brick_ >= detail::Topology<Tree>::bricks_per_block && Brick::quotient(c) == place_;
+    const Point place = Brick::quotient(c);
+    return Point::likely_on_every_axis([&](int axis) SPOROS_ALWAYS_INLINE { return place[axis] == place_[axis]; }) &&
+           brick_ >= detail::Topology<Tree>::bricks_per_block;
   }
 
   SPOROS_INLINE void remember(const Point& c, uint32_t brick, bool is_made) const {

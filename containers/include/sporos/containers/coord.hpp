@@ -94,6 +94,13 @@ class Coord {
     detail::static_for<R>([&](int axis) { holds &= f(axis); });
     return holds;
   }
+  // The same with a branch for each axis, which is the shorter where the answer is seldom no.
+  template <class F>
+  SPOROS_INLINE static constexpr bool likely_on_every_axis(const F& f) {
+    bool holds = true;
+    detail::static_for<R>([&](int axis) { holds = holds && __builtin_expect(f(axis), true); });
+    return holds;
+  }
 
  private:
   template <class F, int... Axes>

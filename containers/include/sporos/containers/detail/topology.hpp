@@ -158,7 +158,8 @@ struct Topology {
   }
 
   SPOROS_INLINE bool in_root(const Point& c) const {
-    return Point::on_every_axis([&](int axis) SPOROS_ALWAYS_INLINE { return from_origin(c, axis) < root_cells[axis]; });
+    return Point::likely_on_every_axis([&](int axis)
+                                           SPOROS_ALWAYS_INLINE { return from_origin(c, axis) < root_cells[axis]; });
   }
 };
 

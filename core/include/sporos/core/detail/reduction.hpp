@@ -154,7 +154,13 @@ struct ReductionOf<Space, std::index_sequence<I...>, Reducers...> {
   template <class Functor, class Lanes, class... Arguments>
   SPOROS_INLINE static void accumulate_lane(const Functor& functor, Lanes& lanes, int lane,
                                             const Arguments&... arguments) {
-    call<Space>(functor, arguments..., item<I>(lanes)[lane]...);
+    if constexpr (sizeof(Value) <= 32) {  // A copy stays in registers through a loop inside the functor.
+      Value value = get_lane(lanes, lane);
+      accumulate(functor, value, arguments...);
+      set_lane(lanes, lane, value);
+    } else {
+      call<Space>(functor, arguments..., item<I>(lanes)[lane]...);
+    }
   }
 
   Results results() const { return {{slot_of(item<I>(reducers))}...}; }
