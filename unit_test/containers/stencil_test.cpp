@@ -65,6 +65,34 @@ TEST_F(Taps, EqualPlainReadsWhateverTheLeaf) {
   expect_taps_equal_reads<8>();
 }
 
+// Thin, partly filled and full bricks each take their own path through a loop.
+SPACE_TEST(Stencils, ALoopWritesEachActiveCellOnceWhateverTheFill) {
+  using Grid = GridOf<Space, P<>, B<8, 8, 8>>;
+  using Field = sp::SparseView<float, Grid>;
+  for (const int percent : {3, 20, 70, 100}) {
+    const Grid grid("grid", {16, 16, 16});
+    const Field x("x", grid, 1);
+    const Field y("y", grid);
+    sp::parallel_activate(
+        grid, 4096, SPOROS_LAMBDA(int n) {
+          if (n * n % 4099 % 100 < percent) grid.activate(n / 256, n / 16 % 16, n % 16);
+        });
+    sp::parallel_for(
+        sp::ActivePolicy(grid).with(sp::stencil<sp::Star<1>>(x)),
+        SPOROS_LAMBDA(typename Grid::Cell c, sp::Stencil<Field, sp::Star<1>> u) { y(c) += u(-1, 0, 0) + u(0, 0, 1); });
+    int wrong = 0;
+    sp::parallel_reduce(
+        sp::RangePolicy<Space>(0, 4096),
+        SPOROS_LAMBDA(int n, int& errors) {
+          const sp::Coord<3> c(n / 256, n / 16 % 16, n % 16);
+          errors += y(c) != (grid.is_active(c) ? 2.0f : 0.0f) ? 1 : 0;
+        },
+        wrong);
+    EXPECT_GT(grid.active_count(), 0);
+    EXPECT_EQ(wrong, 0) << "at " << percent << " %";
+  }
+}
+
 SPACE_TEST(Stencils, ARedBlackSweepMayWriteItsOwnSource) {
   using Grid = GridOf<Space, P<>, B<8, 8>>;
   using Field = sp::SparseView<int, Grid>;
