@@ -3,7 +3,15 @@
 
 #include <sporos/openvdb/detail/exchange.hpp>
 
+// OpenVDB 10 includes a part of Boost that these versions of Clang otherwise refuse, as Debian 12 has it.
+#if defined(__clang__) && __clang_major__ >= 16 && __clang_major__ < 20
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wenum-constexpr-conversion"
 #include <openvdb/openvdb.h>
+#pragma clang diagnostic pop
+#else
+#include <openvdb/openvdb.h>
+#endif
 
 namespace sporos::detail {
 
