@@ -23,8 +23,24 @@
 #define SPOROS_HOST_CALLS_ALLOWED
 #endif
 
+// Where no loop can vectorise, forcing code inline would only make it slow to compile and hard to debug.
+#if defined(__has_feature) && !defined(__CUDACC__)
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+#define SPOROS_PLAIN_LOOPS
+#endif
+#endif
+#if !defined(__CUDACC__) && (!defined(__OPTIMIZE__) || defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__))
+#define SPOROS_PLAIN_LOOPS
+#endif
+
 // For the layers between a loop and its functor, which must vanish for the loop to vectorise.
+#ifdef SPOROS_PLAIN_LOOPS
+#define SPOROS_ALWAYS_INLINE
+#define SPOROS_FLATTEN
+#else
 #define SPOROS_ALWAYS_INLINE __attribute__((always_inline))
+#define SPOROS_FLATTEN [[gnu::flatten]]
+#endif
 #define SPOROS_INLINE SPOROS_FUNCTION SPOROS_ALWAYS_INLINE inline
 
 // A function object that kernels may call needs a copy in device memory.
@@ -36,7 +52,7 @@
 
 // Not `omp simd`, which would turn a functor's exception into std::terminate. A compiler must not unroll the short
 // loop first, or it leaves the pieces scalar.
-#if defined(__CUDACC__)
+#if defined(__CUDACC__) || defined(SPOROS_PLAIN_LOOPS)
 #define SPOROS_INDEPENDENT_ITERATIONS
 #elif defined(__clang__)
 #define SPOROS_INDEPENDENT_ITERATIONS SPOROS_PRAGMA(clang loop vectorize(enable) unroll(disable))
@@ -55,7 +71,9 @@
 #endif
 
 // Unrolls a loop whose length is a constant.
-#if defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
+#if defined(SPOROS_PLAIN_LOOPS)
+#define SPOROS_UNROLL
+#elif defined(__CUDA_ARCH__) || (defined(__clang__) && !defined(__CUDACC__))
 #define SPOROS_UNROLL SPOROS_PRAGMA(unroll)
 #elif defined(__CUDACC__)
 #define SPOROS_UNROLL

@@ -13,7 +13,7 @@ namespace host {
 // Calls body(worker, loop, functor, first, last) on the threads, each with its own copy of the loop and the functor.
 // The compiler can then keep their pointers in registers.
 template <class Tuning, class Loop, class Functor, class Body>
-[[gnu::flatten]] void work_on_chunks(const void* loop, const void* functor, const void* body, Chunks& chunks) {
+SPOROS_FLATTEN void work_on_chunks(const void* loop, const void* functor, const void* body, Chunks& chunks) {
   __builtin_prefetch(functor);
   __builtin_prefetch(body);
   Worker<Loop, Tuning::batch> worker(chunks.launch(), *static_cast<const Loop*>(loop));
