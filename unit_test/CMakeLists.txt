@@ -6,16 +6,19 @@ set(Sporos_TEST_SANITIZER "" CACHE STRING "The sanitizer that the flags turn on:
 set(test_environment OMP_NUM_THREADS=3 OMP_WAIT_POLICY=passive)
 if(Sporos_TEST_SANITIZER)
   add_compile_definitions(SPOROS_TEST_SANITIZER)
+  find_program(Sporos_TEST_ADDR2LINE addr2line REQUIRED)
+  set(symbolizer "external_symbolizer_path=${Sporos_TEST_ADDR2LINE}")
 endif()
 if(Sporos_TEST_SANITIZER STREQUAL "address")
   # UBSan traps, which halves the time to compile. AddressSanitizer then prints the stack.
-  list(APPEND test_environment ASAN_OPTIONS=handle_sigill=1:handle_sigtrap=1:allow_addr2line=1)
+  list(APPEND test_environment ASAN_OPTIONS=handle_sigill=1:handle_sigtrap=1:${symbolizer})
+  list(APPEND test_environment KMP_HOT_TEAMS_MAX_LEVEL=0)  # libomp leaks when it resizes a team that it has kept.
 elseif(Sporos_TEST_SANITIZER STREQUAL "thread")
   # Archer tells the sanitizer how libomp orders its threads. Nothing but the system's libraries goes unchecked.
   cmake_path(GET OpenMP_omp_LIBRARY PARENT_PATH libomp_folder)
   find_library(Sporos_TEST_ARCHER archer HINTS "${libomp_folder}" REQUIRED)
   list(APPEND test_environment "OMP_TOOL_LIBRARIES=${Sporos_TEST_ARCHER}"
-       TSAN_OPTIONS=ignore_noninstrumented_modules=1:allow_addr2line=1)
+       TSAN_OPTIONS=ignore_noninstrumented_modules=1:${symbolizer})
 endif()
 
 function(sporos_add_test_program name)
@@ -69,3 +72,9 @@ add_subdirectory(package)
 if(Sporos_ENABLE_EXAMPLES)
   add_subdirectory(example)
 endif()
+
+set(Sporos_TEST_UNOPTIMISED "" CACHE STRING "Source folders whose targets are built with -O0, to save time")
+foreach(folder IN LISTS Sporos_TEST_UNOPTIMISED)
+  get_directory_property(targets DIRECTORY "${Sporos_SOURCE_DIR}/${folder}" BUILDSYSTEM_TARGETS)
+  set_property(TARGET ${targets} APPEND PROPERTY COMPILE_OPTIONS -O0)
+endforeach()

@@ -218,6 +218,9 @@ SPACE_TEST(Semantics, AtLevelRemovesWholeChildren) {
 }
 
 SPACE_TEST(Semantics, CountsPassTwoToThe31) {
+#ifdef SPOROS_TEST_SANITIZER
+  GTEST_SKIP() << "it would take minutes";
+#endif
   using Grid = GridOf<Space, P<>, D<16, 16, 16>, B<8, 8, 16>>;
   constexpr int64_t cells = int64_t{1401} * 1280 * 1280;
   const Grid grid("grid", {1408, 1280, 1280});

@@ -2,6 +2,10 @@ sporos_add_suite(core copy_test.cpp launch_test.cpp memory_test.cpp range_test.c
                  view_test.cpp)
 
 add_library(printing_tool MODULE printing_tool.cpp)
+if(Sporos_TEST_SANITIZER)
+  # Every tool declares the C interface's struct for itself, which UBSan would take for another type.
+  target_compile_options(printing_tool PRIVATE -fno-sanitize=function)
+endif()
 foreach(program core_test core_stand_in_test)
   if(TARGET ${program})
     add_dependencies(${program} printing_tool)

@@ -59,6 +59,9 @@ int grow_under_address_limit() {
 }
 
 TEST(HostArena, LeavesAddressesToTheApplicationUnderALimit) {
+#ifdef SPOROS_TEST_SANITIZER
+  GTEST_SKIP() << "a sanitizer keeps the addresses of freed memory";
+#endif
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(std::_Exit(grow_under_address_limit()), testing::ExitedWithCode(0), "");
 }
