@@ -2,7 +2,7 @@
 // Usage: mpiexec -n 2 mpi_bench [cells on a side] [repetitions, or 0 to time nothing]
 #include <sporos/mpi.hpp>
 
-#include "../example/mpi_cg/sponge.hpp"
+#include "../example/sponge.hpp"
 
 #include <algorithm>
 #include <cstdlib>

@@ -2,7 +2,7 @@
 // Usage: mpiexec -n 4 mpi_cg [cells on a side, 64 by default]
 #include <sporos/mpi.hpp>
 
-#include "sponge.hpp"
+#include "../sponge.hpp"
 
 #include <cstdio>
 #include <cstdlib>

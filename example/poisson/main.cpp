@@ -2,6 +2,7 @@
 // Given a .vdb file, it solves on that grid's active cells instead, with their values as the source and 0 around them.
 #include <sporos/sporos.hpp>
 
+#include "../sponge.hpp"
 #include "../volume_files.hpp"
 
 #include <cmath>
@@ -16,12 +17,6 @@ using Coord = Grid::Coord;
 
 // Its negative Laplacian is 12 times itself.
 SPOROS_FUNCTION double exact(Coord c, double h) { return sin(3 * h * c[0]) * cos(2 * h * c[1]) * exp(h * c[2]); }
-
-// A ball with a winding network of tunnels through it.
-SPOROS_FUNCTION bool in_sponge(double x, double y, double z) {
-  const double gyroid = sin(12 * x) * cos(12 * y) + sin(12 * y) * cos(12 * z) + sin(12 * z) * cos(12 * x);
-  return x * x + y * y + z * z < 0.25 && gyroid < 0.7;
-}
 
 struct Result {
   Field x;

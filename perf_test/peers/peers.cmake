@@ -39,6 +39,9 @@ endforeach()
 if(TARGET bench_openvdb)
   target_link_libraries(bench_openvdb PRIVATE SporosOpenVDB::library TBB::tbbmalloc)
   target_link_libraries(bench_support PRIVATE bench_openvdb)
+  if("${CMAKE_CXX_COMPILER_ID} ${CMAKE_CXX_COMPILER_VERSION}" MATCHES "^Clang 1[6-9]")  # For OpenVDB 10's Boost.
+    target_compile_options(bench_openvdb PRIVATE -Wno-enum-constexpr-conversion)
+  endif()
   # OpenVDB asks for a concurrent allocator. This one replaces malloc for the whole program, and so for every contender.
   foreach(name stencil vector lookup topology)
     target_link_libraries(${name}_bench PRIVATE -Wl,--push-state,--no-as-needed TBB::tbbmalloc_proxy -Wl,--pop-state)

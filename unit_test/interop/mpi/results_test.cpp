@@ -14,14 +14,15 @@ struct WeighTaps {
   using Coord = typename Field::grid_type::Coord;
 
   SPOROS_FUNCTION double operator()(typename Field::grid_type::Cell /*cell*/, sp::Stencil<Field, Shape> u) const {
-    using Taps =
-        typename sp::detail::BrickOf<typename Field::grid_type::tree_type>::template Cube<Shape::hi - Shape::lo + 1>;
+    constexpr int side = Shape::hi - Shape::lo + 1;
     double total = 0;
-    for (int n = 0; n < Taps::volume(); ++n) {
-      const Coord tap = Taps::point(n) + Coord::all(Shape::lo);
+    for (int n = 0;; ++n) {
+      Coord tap;
+      int rest = n;
+      for (int axis = 0; axis < Field::grid_type::rank; ++axis, rest /= side) tap[axis] = Shape::lo + rest % side;
+      if (rest != 0) return total;
       if (Shape::has_direction(tap)) total += (n + 1) * u(tap) + (u.active(tap) ? 0.5 : 0);
     }
-    return total;
   }
 };
 

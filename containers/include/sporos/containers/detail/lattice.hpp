@@ -76,10 +76,6 @@ struct Lattice {
     }
   }
 
-  // A cube with the same rank and order.
-  template <int Side>
-  using Cube = Lattice<ColumnMajor, (0 * Extents + Side)...>;
-
   // With copies of the box laid out from 0: which one holds the point, and where in it.
   SPOROS_INLINE static constexpr Point quotient(const Point& c) {
     return quotient(c, std::make_integer_sequence<int, rank>{});

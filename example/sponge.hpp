@@ -1,4 +1,4 @@
-// The region that mpi_cg solves on.
+// The irregular region that the poisson and mpi_cg examples solve on.
 #pragma once
 
 #include <sporos/core/macros.hpp>
