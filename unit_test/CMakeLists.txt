@@ -76,5 +76,6 @@ endif()
 set(Sporos_TEST_UNOPTIMISED "" CACHE STRING "Source folders whose targets are built with -O0, to save time")
 foreach(folder IN LISTS Sporos_TEST_UNOPTIMISED)
   get_directory_property(targets DIRECTORY "${Sporos_SOURCE_DIR}/${folder}" BUILDSYSTEM_TARGETS)
+  list(REMOVE_ITEM targets mpm3d_bench sweep_bench)  # Unoptimised, their simulations would run for minutes.
   set_property(TARGET ${targets} APPEND PROPERTY COMPILE_OPTIONS -O0)
 endforeach()
