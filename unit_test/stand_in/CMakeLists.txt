@@ -17,3 +17,8 @@ sporos_add_test_program(stand_in_test SOURCES backend_test.cpp faults_test.cpp g
 # Again as on a processor that has no protection keys.
 add_test(NAME stand_in_without_keys_test COMMAND stand_in_test --gtest_brief=1)
 set_tests_properties(stand_in_without_keys_test PROPERTIES ENVIRONMENT SPOROS_STAND_IN_NO_KEYS=1 TIMEOUT 600)
+
+# Never built. It gives clang-tidy a command for a test that only a Cuda build runs.
+add_library(no_device_lint OBJECT EXCLUDE_FROM_ALL ../codegen/no_device_test.cpp)
+target_include_directories(no_device_lint PRIVATE ..)
+target_link_libraries(no_device_lint PRIVATE sporos_stand_in GTest::gtest)
