@@ -19,7 +19,9 @@ void check_values(const Value& background, const Value& one, const Value& other)
 
   const auto volume = sp::read_vdb<T, Anywhere>(folder / "in.vdb");
   EXPECT_EQ(volume.grid.active_count(), static_cast<int64_t>(native->activeVoxelCount()));
-  EXPECT_TRUE(sp::detail::same_bytes(volume.view(-57, 15, 23), one));
+  T in_tile;
+  std::memcpy(static_cast<void*>(&in_tile), &one, sizeof(T));
+  EXPECT_TRUE(sp::detail::same_bytes(volume.view(-57, 15, 23), in_tile));
   sp::write_vdb(folder / "out.vdb", volume);
   EXPECT_TRUE(same_cells(*peer_read<Native>(folder / "out.vdb", "values"), *native));
 }
