@@ -2,7 +2,7 @@
 
 A page is one test, which runs its `cpp` blocks in order, each in a scope inside the one before. A `<!-- cpp ... -->`
 comment is a block that readers do not see. A `text` block straight after either is what that code must print.
-A variable that is written `= ...;` is default-constructed.
+A variable that is written `= ...;` is default-constructed. A page also gets given_<page>.hpp, if that exists.
 """
 
 import json
@@ -44,6 +44,8 @@ def test_of(page: Path) -> str:
     if not scopes:
         return ""
     name = page.stem.lower()
+    if (Path(__file__).parent / f"given_{name}.hpp").exists():
+        includes += f'#include "docs/given_{name}.hpp"\n'
     return (
         f"{includes}namespace {name}_page {{\n{definitions}void run() {''.join(scopes)}{'}' * len(scopes)}\n}}\n"
         f"TEST(Manual, {name}) {{ {name}_page::run(); }}\n"
