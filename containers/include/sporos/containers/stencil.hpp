@@ -82,6 +82,7 @@ class Stencil {
       detail::require(detail::in_shape<Shape>(offset), "a Stencil's tap is outside its shape");
   }
 
+  // Not one pointer to the centre: GCC 12 then cannot vectorise the taps of a partly active row.
   const value_type* values_;
   int64_t centre_;
   const uint32_t* bricks_;
