@@ -30,8 +30,10 @@ function(sporos_add_library name)
     target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${Sporos_SOURCE_DIR}/${layer}/include>")
   endforeach()
   target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${generated}>")
-  target_compile_options(${name} PUBLIC
-      "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:--extended-lambda;--expt-relaxed-constexpr;-Werror=cross-execution-space-call>")
+  # The version is that of the application's nvcc. From 13.2 on it has no need of this header, and rejects it.
+  set(nvcc_options --extended-lambda --expt-relaxed-constexpr -Werror=cross-execution-space-call
+      "$<$<VERSION_LESS:$<CUDA_COMPILER_VERSION>,13.2>:-Xcompiler=-include,sporos/core/cuda/lambda_linkage.hpp>")
+  target_compile_options(${name} PUBLIC "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${nvcc_options}>")
   target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
   if(SPOROS_ENABLE_OPENMP)
     target_link_libraries(${name} PUBLIC OpenMP::OpenMP_CXX)

@@ -38,6 +38,8 @@ sporos_codegen(mpm3d_scatter       sparse.cu "ScatterLoop|MergeLoop")
 sporos_codegen(mpm3d_update        sparse.cu "CellLoop.*mpm3d")
 sporos_codegen(mpm3d_gather        sparse.cu "GatherLoop")
 
+add_subdirectory(header_lambdas)
+
 sporos_add_test_program(no_device_test SOURCES no_device_test.cpp LIBRARIES Sporos::sporos)
 sporos_compile_for_device(no_device_test)
 # Where there is a GPU, this hides it.
