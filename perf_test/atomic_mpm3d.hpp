@@ -40,7 +40,7 @@ struct AtomicSolver {
 
 // `per_particle` is a RangePolicy over the particles.
 template <class Space, class Policy>
-void step(const AtomicSolver<Space>& solver, const Policy& per_particle) {
+static void step(const AtomicSolver<Space>& solver, const Policy& per_particle) {
   const Physics physics = solver.physics;
   const Particles<Space> particles = solver.particles;
   const DenseNodes<Space> nodes = solver.nodes;
@@ -63,7 +63,7 @@ void step(const AtomicSolver<Space>& solver, const Policy& per_particle) {
 }
 
 template <class Space>
-void step(const AtomicSolver<Space>& solver) {
+static void step(const AtomicSolver<Space>& solver) {
   step(solver, sp::RangePolicy<Space>(0, solver.particles.size()));
 }
 

@@ -40,7 +40,7 @@ void add_triad(const std::string& workload, const std::string& contender, size_t
 }
 
 // One in eight elements is 1, so that every order of addition is exact.
-inline Array<float> eighths(int64_t count) {
+static inline Array<float> eighths(int64_t count) {
   const Array<float> x("x", count);
   sp::parallel_for(sp::RangePolicy<Space>(0, count), SPOROS_LAMBDA(int64_t i) { x(i) = i % 8 == 0 ? 1.0f : 0.0f; });
   return x;
@@ -70,7 +70,7 @@ void add_dot(const std::string& contender) {
 }
 
 // The 7-point Laplacian of i^2 + j^2 + k^2 is 6 at every inner point.
-inline void set_paraboloid(const Array<float>& x, int n) {
+static inline void set_paraboloid(const Array<float>& x, int n) {
   sp::parallel_for(
       sp::RangePolicy<Space>(0, x.size()), SPOROS_LAMBDA(int p) {
         const int i = p / n / n;

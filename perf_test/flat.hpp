@@ -14,7 +14,7 @@ inline Flat flat(size_t bytes, float value) {
 }
 
 // Through a loop on the host, and through the copy engine on a device.
-inline void flat_copy(benchmark::State& state, size_t bytes) {
+static inline void flat_copy(benchmark::State& state, size_t bytes) {
   const Flat from = flat(bytes, 1);
   const Flat to = flat(bytes, 0);
   const auto copy = SPOROS_LAMBDA(int64_t i) { to(i) = from(i); };
@@ -24,7 +24,7 @@ inline void flat_copy(benchmark::State& state, size_t bytes) {
   state.SetBytesProcessed(state.iterations() * 2 * static_cast<int64_t>(bytes));
 }
 
-inline void flat_axpy(benchmark::State& state, size_t bytes) {
+static inline void flat_axpy(benchmark::State& state, size_t bytes) {
   const Flat x = flat(bytes, 1);
   const Flat y = flat(bytes, 0);
   const auto axpy = SPOROS_LAMBDA(int64_t i) { y(i) += 2 * x(i); };
@@ -33,7 +33,7 @@ inline void flat_axpy(benchmark::State& state, size_t bytes) {
 }
 
 // In float, as a hand-written loop would be, though sp::dot adds in double.
-inline void flat_dot(benchmark::State& state, size_t bytes) {
+static inline void flat_dot(benchmark::State& state, size_t bytes) {
   const Flat x = flat(bytes, 1);
   const Flat y = flat(bytes, 2);
   const auto add = SPOROS_LAMBDA(int64_t i, float& sum) { sum += x(i) * y(i); };

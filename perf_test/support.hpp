@@ -34,7 +34,7 @@ void run(benchmark::State& state, const Work& work, const Check& is_right) {
 }
 
 template <class T>
-bool all_equal(const sp::View<T*, Space>& x, T value) {
+static bool all_equal(const sp::View<T*, Space>& x, T value) {
   int64_t others = 0;
   sp::parallel_reduce(
       sp::RangePolicy<Space>(0, x.size()), SPOROS_LAMBDA(int64_t i, int64_t& count) { count += x(i) == value ? 0 : 1; },

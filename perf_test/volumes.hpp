@@ -16,7 +16,7 @@ SPOROS_FUNCTION inline float laplacian(const Star& u) {
 
 inline Grid empty_grid() { return {"volume", {-1024, -1024, -1024}, {1024, 1024, 1024}}; }
 
-inline double sum_of_squares(const Field& field) {
+static inline double sum_of_squares(const Field& field) {
   double sum = 0;
   sp::parallel_reduce(
       sp::ActivePolicy(field.grid()), SPOROS_LAMBDA(Grid::Cell c, double& s) { s += field(c) * field(c); }, sum);
@@ -24,7 +24,7 @@ inline double sum_of_squares(const Field& field) {
 }
 
 // Activates the cells, and sets them to value_at.
-inline void set_cells(const Field& x, const Points& cells) {
+static inline void set_cells(const Field& x, const Points& cells) {
   const Grid grid = x.grid();
   const auto points =
       sp::create_mirror_view_and_copy(Space(), sp::View<const Point*, sp::HostSpace>(cells.data(), cells.size()));
@@ -35,7 +35,7 @@ inline void set_cells(const Field& x, const Points& cells) {
       });
 }
 
-inline void laplace_by_reads(const Field& x, const Field& y) {
+static inline void laplace_by_reads(const Field& x, const Field& y) {
   sp::parallel_for(
       "reference", sp::ActivePolicy(x.grid()), SPOROS_LAMBDA(Grid::Cell c) {
         const auto [i, j, k] = c.coord();
@@ -44,7 +44,7 @@ inline void laplace_by_reads(const Field& x, const Field& y) {
       });
 }
 
-inline void axpy_by_parallel_for(const Field& x, const Field& y) {
+static inline void axpy_by_parallel_for(const Field& x, const Field& y) {
   sp::parallel_for("axpy", sp::ActivePolicy(x.grid()), SPOROS_LAMBDA(Grid::Cell c) { y(c) += 2 * x(c); });
 }
 
@@ -73,7 +73,7 @@ inline const Volume& volume_of(const Shape& shape) {
 }
 
 template <class Policy>
-void laplace(const Policy& policy, const Volume& volume) {
+static void laplace(const Policy& policy, const Volume& volume) {
   const Field y = volume.y;
   sp::parallel_for(
       "laplace", policy.with(sp::stencil<sp::Star<1>>(volume.x)),

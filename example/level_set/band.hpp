@@ -53,7 +53,7 @@ void update(const char* label, Field& phi, Field& spare, const Function& f) {
   std::swap(phi, spare);
 }
 
-inline void advance(Field& phi, Field& spare, const Orbit& orbit, int step) {
+static inline void advance(Field& phi, Field& spare, const Orbit& orbit, int step) {
   const Grid grid = phi.grid();
   sp::dilate(grid, sp::Star<1>{}, phi, SPOROS_LAMBDA(Cell, Around u) { return distance_from(u); });
   // Lax-Wendroff, an axis at a time. Past the band's edge, the values are extrapolated.

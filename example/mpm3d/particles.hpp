@@ -40,7 +40,7 @@ struct Particles {
 };
 
 template <class Space>
-sp::Vec<double, 3> center_of_mass(const Particles<Space>& particles) {
+static sp::Vec<double, 3> center_of_mass(const Particles<Space>& particles) {
   sp::Vec<double, 3> sum{};
   const auto x = particles.x;
   sp::parallel_reduce(

@@ -9,7 +9,7 @@ namespace mpm3d {
 
 // The scheme is explicit: it means nothing once a particle crosses a cell in one step.
 template <class Space>
-bool is_stable(const Physics& physics, const Particles<Space>& particles) {
+static bool is_stable(const Physics& physics, const Particles<Space>& particles) {
   int unstable = 0;
   sp::parallel_reduce(
       "check", sp::RangePolicy<Space>(0, particles.size()),

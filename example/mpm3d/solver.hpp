@@ -25,7 +25,7 @@ struct Solver {
 };
 
 template <class Space>
-void step(Solver<Space>& solver) {
+static void step(Solver<Space>& solver) {
   using S = Solver<Space>;
   using Tile = sp::Tile<typename S::Field, typename S::Footprint>;
   using Stencil = sp::Stencil<typename S::Field, typename S::Footprint>;

@@ -94,6 +94,9 @@ inline int setting(const char* name, int otherwise) {
   return text != nullptr ? std::stoi(text) : otherwise;
 }
 
+// Each file has its own, as nvcc needs of a member function with a SPOROS_LAMBDA.
+namespace {
+
 template <class Grid>
 struct ModelCheck {
   using Coord = typename Grid::Coord;
@@ -207,6 +210,8 @@ void compare_with_model(const sp::Box<R>& domain, const std::type_identity_t<sp:
   using Grid = GridOf<MainSpace, Levels...>;
   ModelCheck<Grid>{Grid("grid", domain.lo, domain.hi), {domain, unit}}.run();
 }
+
+}  // namespace
 
 using Property = OnSpace<MainSpace>;
 

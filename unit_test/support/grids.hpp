@@ -87,7 +87,7 @@ std::vector<T> sorted(std::vector<T> values) {
 }
 
 template <class Grid>
-void activate_cells(const Grid& grid, const Coords<Grid>& cells) {
+static void activate_cells(const Grid& grid, const Coords<Grid>& cells) {
   const auto list = to_view<typename Grid::execution_space>(cells);
   sp::parallel_activate("activate", grid, range(grid, cells.size()), SPOROS_LAMBDA(int i) { grid.activate(list(i)); });
 }
@@ -99,7 +99,7 @@ inline constexpr auto activate = []<class Grid>(const Grid& grid, const Coords<G
 
 // Activates the cells, and sets each to its mark plus `shift`.
 template <class T, class Grid>
-void write_marks(const sp::SparseView<T, Grid>& view, Coords<Grid> cells, int shift = 0) {
+static void write_marks(const sp::SparseView<T, Grid>& view, Coords<Grid> cells, int shift = 0) {
   std::sort(cells.begin(), cells.end());
   cells.erase(std::unique(cells.begin(), cells.end()), cells.end());
   const Grid grid = view.grid();
@@ -110,7 +110,7 @@ void write_marks(const sp::SparseView<T, Grid>& view, Coords<Grid> cells, int sh
 }
 
 template <class T, class Grid>
-std::vector<T> read(const sp::SparseView<T, Grid>& view, const Coords<Grid>& cells) {
+static std::vector<T> read(const sp::SparseView<T, Grid>& view, const Coords<Grid>& cells) {
   const auto list = to_view<typename Grid::execution_space>(cells);
   const sp::View<T*, typename Grid::execution_space> values("values", cells.size());
   sp::parallel_for("read", range(view.grid(), cells.size()), SPOROS_LAMBDA(int i) { values(i) = view(list(i)); });
@@ -156,7 +156,7 @@ auto visits(const sp::SparseGrid<Tree, Space>& grid) {
 }
 
 template <class Grid>
-void remove(const Grid& grid, const typename Grid::Box& box) {
+static void remove(const Grid& grid, const typename Grid::Box& box) {
   sp::deactivate_if(
       "remove", sp::ActivePolicy(grid), SPOROS_LAMBDA(typename Grid::Cell c) { return box.contains(c.coord()); });
 }

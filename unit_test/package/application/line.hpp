@@ -17,7 +17,7 @@ inline constexpr int line_length = 110;
 inline constexpr double line_sum = 4895;
 
 template <class Space>
-Field<Space> make_line() {
+static Field<Space> make_line() {
   const Grid<Space> grid("line", {-128, -128, -128}, {128, 128, 128});
   const Field<Space> x("x", grid);
   sp::parallel_activate(
@@ -26,7 +26,7 @@ Field<Space> make_line() {
 }
 
 template <class Space>
-double sum_of(const Field<Space>& x) {
+static double sum_of(const Field<Space>& x) {
   using Cell = typename Grid<Space>::Cell;
   double sum = 0;
   sp::parallel_reduce("sum", sp::ActivePolicy(x.grid()), SPOROS_LAMBDA(Cell c, double& s) { s += x(c); }, sum);
