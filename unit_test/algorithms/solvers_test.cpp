@@ -10,7 +10,7 @@ using Cause = sp::SolverError::Cause;
 
 constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
 // A device's threads are slow where they are simulated.
-constexpr bool is_fast = sp::HostExecutionSpace<MainSpace>;
+constexpr bool is_fast = !is_stand_in;
 
 template <class Space>
 using Sheet = GridOf<Space, P<>, B<4, 8>>;

@@ -21,6 +21,12 @@ using Spaces = testing::Types<sp::Serial, sp::OpenMP>;
 using Spaces = testing::Types<sp::Serial>;
 #endif
 
+#ifdef SPOROS_STAND_IN
+inline constexpr bool is_stand_in = true;
+#else
+inline constexpr bool is_stand_in = false;
+#endif
+
 struct SpaceName {
   template <class Space>
   static std::string GetName(int /*index*/) {  // NOLINT(readability-identifier-naming): GoogleTest's name.
@@ -33,6 +39,13 @@ class OnSpace : public testing::Test {
   void SetUp() override {
     if constexpr (!sp::HostExecutionSpace<Space>) {
       if (!Space::is_available()) GTEST_SKIP() << "this machine has no GPU";
+    }
+  }
+
+  // A kernel that traps leaves a GPU useless to the process. That must fail the test that launched it, not the next.
+  void TearDown() override {
+    if constexpr (!sp::HostExecutionSpace<Space> && !is_stand_in) {
+      if (Space::is_available()) Space().fence();
     }
   }
 };
