@@ -4,7 +4,7 @@ project(Sporos VERSION 0.1.0 LANGUAGES CXX
 
 option(Sporos_ENABLE_OPENMP "Build the OpenMP back end" ON)
 option(Sporos_ENABLE_CUDA "Build the Cuda back end" OFF)
-option(Sporos_ENABLE_DEBUG_CHECKS "Check bounds, cells and stencil taps in kernels" OFF)
+option(Sporos_ENABLE_DEBUG_CHECKS "Check the bounds of dense views" OFF)
 option(Sporos_ENABLE_INSTALL "Install the libraries, the headers and the CMake package" ${PROJECT_IS_TOP_LEVEL})
 set(Sporos_ENABLE_KOKKOS AUTO CACHE STRING "Build Sporos::kokkos: ON, OFF, or AUTO for when Kokkos is found")
 set(Sporos_ENABLE_KOKKOS_KERNELS AUTO CACHE STRING "Build Sporos::kokkos_kernels: ON, OFF or AUTO")

@@ -4,6 +4,8 @@
 
 #include "grid.hpp"
 
+#include <cstring>
+
 namespace sporos::detail {
 namespace {
 
@@ -24,23 +26,57 @@ struct ResetValues {
 class Values final : public FieldStorage, Field {
  public:
   Values(const Shared<GridStorage>& grid, std::string_view label, const void* background, size_t size)
-      : Field(grid, label, background, size) {}
+      : Field(grid, label, background, size), header_(space(), name + "::header") {
+    header_.allocate(ring_offset() + Spares::bytes(space(), size));
+    show_values();
+    runtime(space()).wait(space());  // The view may be used on any instance.
+  }
 
   const Shared<GridStorage>& grid() const override { return shared_grid; }
   const std::string& label() const override { return name; }
-  const void* background() const override { return cells.empty_item(); }
-  void* data() const override { return cells.as<void>(); }
+  const void* background() const override { return cells->empty_item(); }
+  void* data() const override { return cells->as<void>(); }
   FamilyArray array() const override {
-    return {&shared_grid->arrays().status->number, cells.as<char>(), static_cast<int64_t>(cells.item_bytes())};
+    return {&shared_grid->arrays().status->stamp, cells->as<char>(), static_cast<int64_t>(cells->item_bytes())};
+  }
+  FieldHeader* header() const override { return &header_.as<Shown>()->header; }
+
+  void swap_values(FieldStorage& given) override {
+    require_outside_kernel("swap_values");
+    require_field_of(shared_grid.get(), &given, "swap_values");
+    auto& other = static_cast<Values&>(given);
+    if (std::memcmp(background(), other.background(), cells->item_bytes()) != 0) {
+      throw Error("swap_values: '" + name + "' and '" + other.name +
+                  "' have different backgrounds, which their inactive cells would exchange too");
+    }
+    cells.swap(other.cells);
+    show_values();
+    other.show_values();
   }
 
  private:
+  // What kernels see. The ring of spare values follows it.
+  struct Shown {
+    FieldHeader header;
+    unsigned spares_taken = 0;
+  };
+
+  size_t ring_offset() const { return round_up(sizeof(Shown), cells->item_bytes()); }
+
+  void show_values() const {
+    const Shown shown{{data(), data(), {}, {header_.as<char>() + ring_offset(), &header_.as<Shown>()->spares_taken}}};
+    runtime(space()).copy(space(), header(), &shown, sizeof(shown));
+  }
+
+  size_t extra_bytes() const override { return header_.bytes(); }
   void reset(const Removal& removal) override {
-    with_word_for(cells.item_bytes(), data(), data(), [&]<class Word>(Word /*type*/) {
-      launch(parallel_for, "sporos::remove::values", owner().space(), removal.brick_count(),
-             ResetValues<Word>{removal, cells.as<Word>(), static_cast<int64_t>(cells.item_bytes() / sizeof(Word))});
+    with_word_for(cells->item_bytes(), data(), data(), [&]<class Word>(Word /*type*/) {
+      launch(parallel_for, "sporos::remove::values", space(), removal.brick_count(),
+             ResetValues<Word>{removal, cells->as<Word>(), static_cast<int64_t>(cells->item_bytes() / sizeof(Word))});
     });
   }
+
+  Buffer header_;
 };
 
 struct FreeChunks {
@@ -74,7 +110,7 @@ class ItemLists final : public ListStorage, Field {
   }
 
   const std::string& label() const override { return name; }
-  ListHead* heads() const override { return cells.as<ListHead>(); }
+  ListHead* heads() const override { return cells->as<ListHead>(); }
   const Chunks& chunks() const override { return chunks_; }
 
   void reserve(int64_t units) override {
@@ -86,13 +122,11 @@ class ItemLists final : public ListStorage, Field {
 
   void clear() override {
     owner().sync();
-    cells.reset(0, block_pool().highest() + 1);
+    cells->reset(0, block_pool().highest() + 1);
     cleared();
   }
 
  private:
-  AnySpace space() const { return owner().space(); }
-
   void reset(const Removal& removal) override {
     launch(parallel_for, "sporos::remove::lists", space(), removal.brick_count(),
            FreeChunks{removal, heads(), chunks_});
@@ -115,15 +149,17 @@ class ItemLists final : public ListStorage, Field {
 Field::Field(const Shared<GridStorage>& grid, std::string_view label, const void* empty_item, size_t item_bytes)
     : shared_grid(grid),
       name(label),
-      cells(block_pool(), name,
-            owner().nodes_.shape.bricks_per_block() * owner().nodes_.shape.levels[owner().nodes_.shape.leaf()].volume(),
-            item_bytes, Column::Role::cells, empty_item) {
+      cells(std::make_unique<Column>(
+          block_pool(), name,
+          owner().nodes_.shape.bricks_per_block() * owner().nodes_.shape.levels[owner().nodes_.shape.leaf()].volume(),
+          item_bytes, Column::Role::cells, empty_item)) {
   owner().fields_.push_back(this);
 }
 
 Field::~Field() { std::erase(owner().fields_, this); }
 
 Grid& Field::owner() const { return static_cast<Grid&>(*shared_grid.get()); }
+AnySpace Field::space() const { return owner().space(); }
 Pool& Field::block_pool() const { return owner().nodes_.blocks(); }
 
 Shared<FieldStorage> FieldStorage::create(const Shared<GridStorage>& grid, std::string_view label,

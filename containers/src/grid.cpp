@@ -28,7 +28,7 @@ Grid::~Grid() { stop_watching(); }
 void Grid::renumber() {
   static std::atomic<uint64_t> numbers{0};
   number_ = ++numbers;
-  nodes_.write_status(&GridStatus::number, number_);
+  nodes_.write_status(&GridStatus::stamp, Stamp{number_});
   runtime(space()).wait(space());  // The next kernel may be on another instance.
 }
 

@@ -3,6 +3,7 @@
 
 #include "removal.hpp"
 
+#include <memory>
 #include <vector>
 
 namespace sporos::detail {
@@ -20,7 +21,7 @@ class Field {
   // The grid has been cleared, and the cells with it.
   virtual void cleared() {}
   // Between kernels.
-  virtual void settle() { cells.reset_sink(); }
+  virtual void settle() {}
   // Beyond the cells, which the grid counts.
   virtual size_t extra_bytes() const { return 0; }
 
@@ -29,11 +30,12 @@ class Field {
   ~Field();
 
   Grid& owner() const;
+  AnySpace space() const;
   Pool& block_pool() const;
 
   const Shared<GridStorage> shared_grid;
   const std::string name;
-  Column cells;
+  std::unique_ptr<Column> cells;
 };
 
 class Grid final : public GridStorage {

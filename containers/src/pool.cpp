@@ -16,11 +16,11 @@ std::vector<char> bytes_of(const void* item, size_t size) {
   return bytes;
 }
 
-// Room for the sink that keeps the items aligned. Each array starts on other cache lines than the last, so that the
-// same cell of several views does not fall in one set of the cache.
+// Each array starts on other cache lines than the last, so that the same cell of several views does not fall in one set
+// of the cache.
 size_t front_for(size_t item_bytes, size_t position) {
   const size_t alignment = std::max<size_t>(64, size_t{1} << std::countr_zero(item_bytes));
-  return round_up(item_bytes + position % 16 * 5 * 64, alignment);
+  return round_up(position % 16 * 5 * 64, alignment);
 }
 
 }  // namespace
@@ -196,7 +196,6 @@ Column::Column(Pool& pool, const std::string& label, int64_t items, size_t item_
                         " bytes, more than is available");
   }
   prepare(0, pool.committed_ + 1);
-  if (role == Role::cells) reset_sink();
   runtime(pool.space_).wait(pool.space_);
   pool.columns_.push_back(this);
 }
@@ -218,10 +217,6 @@ void Column::reset(int64_t first, int64_t last) const {
 
 void Column::prepare(int64_t first, int64_t last) const {
   if (std::any_of(empty_item_.begin(), empty_item_.end(), [](char byte) { return byte != 0; })) reset(first, last);
-}
-
-void Column::reset_sink() const {
-  runtime(pool_.space_).copy(pool_.space_, as<char>() - item_bytes(), empty_item(), item_bytes());
 }
 
 }  // namespace sporos::detail

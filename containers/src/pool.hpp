@@ -78,7 +78,7 @@ class Column {
  public:
   enum class Role : std::uint8_t {
     plain,
-    // A field's cells. It has a spare item at index -1.
+    // A field's cells.
     cells,
     // Its owner, not the pool, returns it to the empty state.
     self_clearing
@@ -101,7 +101,6 @@ class Column {
 
   // Nodes `first` up to `last`.
   void reset(int64_t first, int64_t last) const;
-  void reset_sink() const;
 
  private:
   friend class Pool;

@@ -17,7 +17,7 @@ constexpr int run_items = 16;
 
 bool is_run(const uint32_t* keys) {
   uint32_t differences = 0;
-  SPOROS_INDEPENDENT_ITERATIONS
+  SPOROS_ROW_LOOP
   for (int k = 0; k < run_items; ++k) differences |= keys[k] ^ keys[0];
   return differences == 0;
 }

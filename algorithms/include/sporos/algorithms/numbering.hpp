@@ -93,7 +93,7 @@ class Numbering {
   SPOROS_INLINE int64_t row(const typename Grid::Cell& c) const {
     require_current();
     if (!c) return none;
-    const auto index = static_cast<uint64_t>(c.index(tree_.number));
+    const auto index = static_cast<uint64_t>(c.index(tree_.stamp));
     const auto bit = static_cast<int>(index % Brick::volume());
     const uint64_t w = index / Brick::volume() * Brick::words() + bit / 64;
     // Another thread may have activated the cell, and not yet have said so.
@@ -118,8 +118,8 @@ class Numbering {
     detail::require(static_cast<size_t>(n) < bits_.size(), "a Numbering was asked for a row that it does not have");
     const auto* brick = &bricks_(signposts_(static_cast<uint64_t>(n) / detail::rows_per_signpost));
     while (brick->end_row <= n) ++brick;
-    return {int64_t{brick->node} * Brick::volume() + bits_(n), brick->origin + Brick::point(bits_(n)),
-            detail::Stamp::of(tree_.number)};
+    return {detail::CellFrom::lookup, int64_t{brick->node} * Brick::volume() + bits_(n),
+            brick->origin + Brick::point(bits_(n)), *tree_.stamp};
   }
 
   // On the host.
@@ -147,7 +147,7 @@ class Numbering {
 
   SPOROS_INLINE void require_current() const {
     detail::require_accessible<Space>();
-    detail::require(tree_.number != nullptr && *tree_.number == number_,
+    detail::require(number_ != 0 && *tree_.stamp == detail::Stamp{number_},
                     "a Numbering was used after cells were removed or moved: update() it");
     detail::require(changes_.saw_none(), "a Numbering was used after cells were activated: update() it");
   }

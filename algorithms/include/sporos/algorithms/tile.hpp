@@ -30,7 +30,7 @@ class Tile {
   SPOROS_INLINE Tile(T* sums, int* lock, const Point& origin, int index)
       : centre_(sums + index), lock_(lock), coord_(origin + Geometry::Tile::point(index) + Point::all(Shape::lo)) {}
 
-  SPOROS_INLINE Total operator()(const Point& offset) const {
+  SPOROS_FUNCTION Total operator()(const Point& offset) const {
     check(offset);
     return {centre_[Geometry::Tile::index(offset)], lock_};
   }
@@ -62,8 +62,7 @@ class Tile {
 
  private:
   SPOROS_INLINE static void check(const Point& offset) {
-    if constexpr (detail::debug_checks)
-      detail::require(detail::in_shape<Shape>(offset), "a Tile's offset is outside the footprint");
+    detail::require(detail::in_shape<Shape>(offset), "a Tile's offset is outside the footprint");
   }
 
   T* centre_;

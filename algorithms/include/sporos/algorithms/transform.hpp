@@ -6,17 +6,6 @@
 namespace sporos {
 namespace detail {
 
-template <class T>
-concept Blendable = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
-
-// With bits and no branch: a compiler would move the work of computing `value` under the branch, and not vectorise it.
-template <Blendable T>
-SPOROS_INLINE T blend(int takes_value, T value, T old) {
-  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
-  const auto kept = __builtin_bit_cast(Bits, old);
-  return __builtin_bit_cast(T, kept ^ ((__builtin_bit_cast(Bits, value) ^ kept) & static_cast<Bits>(-takes_value)));
-}
-
 template <class View, class Function>
 struct Assign {
   using Grid = typename View::grid_type;
@@ -37,12 +26,38 @@ struct Assign {
   }
 };
 
-template <bool Padded, class Policy, class View, class Function>
-void assign(std::string_view label, const Policy& policy, const View& out, const Function& function) {
+// With `Padded`, the function may also run on inactive cells.
+template <bool Padded, class Policy, class T, class Grid, class Function>
+void assign(std::string_view label, const Policy& policy, const SparseView<T, Grid>& out, const Function& function) {
   require_field_of(&policy.grid().storage(), &out.storage(), label);
-  const auto loop = policy.template loop<Function, Padded ? CellsAs::padded_cells : CellsAs::cells>(label);
-  parallel_for(label, with_loop(policy, loop), Assign<View, Function>{out, function});
+  if constexpr (Blendable<T>) {
+    auto loop = policy.template loop<Function, Padded ? CellsAs::padded_cells : CellsAs::cells, T>(label);
+    loop.results = {out.data(), out.shared_storage()};
+    parallel_for(label, with_loop(policy, loop), function);
+  } else {
+    parallel_for(label, policy, Assign<SparseView<T, Grid>, Function>{out, function});
+  }
 }
+
+// While it lives, a host kernel that looks up one of the view's cells in the box throws.
+class BeingSet {
+ public:
+  BeingSet(FieldStorage& field, const Box<4>& box) {
+    require_outside_kernel("transform");
+    if (!field.grid()->space().on_host()) return;
+    header_ = field.header();
+    header_->being_set = box;
+    header_->data_for_lookups = nullptr;
+  }
+  BeingSet(const BeingSet&) = delete;
+  BeingSet& operator=(const BeingSet&) = delete;
+  ~BeingSet() {
+    if (header_ != nullptr) header_->data_for_lookups = header_->data;
+  }
+
+ private:
+  FieldHeader* header_ = nullptr;
+};
 
 // The loop of CellsAs::padded_cells that is quickest for work which does not ask for coordinates.
 template <class Grid>
@@ -86,16 +101,19 @@ struct ValueOf {
 
 }  // namespace detail
 
-// out(cell) = f(cell, stencils...) on the policy's cells. f must be pure: for a floating-point view it may also run on
-// inactive cells beside them, with the result dropped, so that partly active rows are vectorised too.
+// out(cell) = f(cell, stencils...) on the policy's cells. f may read `out` only at its own cell.
 template <class Grid, class... Traits, class T, class Function>
 void transform(std::string_view label, const ActivePolicy<Grid, Traits...>& policy, const SparseView<T, Grid>& out,
                const Function& f) {
   static_assert(!ActivePolicy<Grid, Traits...>::gives_boxes, "transform sets cells, so it takes no AtLevel<L>");
   static_assert(detail::gives_value<Function, typename decltype(policy.template loop<Function>(label))::Arguments>,
                 "write a const transform function as (Cell c, one Stencil for each in with()), returning the value");
-  // Integer code may divide by a background of 0, which traps.
-  detail::assign<detail::Blendable<T> && std::is_floating_point_v<T>>(label, policy, out, f);
+  if (policy.has_stencil_of(out.storage())) {
+    detail::throw_launch_error(label, "transform would set '" + out.label() +
+                                          "' while it reads a stencil of it: set a second view, and swap_values");
+  }
+  const detail::BeingSet guard(out.storage(), detail::to_rank<4>(policy.window()));
+  detail::assign<ActivePolicy<Grid, Traits...>::has_whole_rows>(label, policy, out, f);
 }
 
 template <class Grid, class... Traits, class T, class Function>

@@ -14,14 +14,13 @@ class Accessor {
   using Brick = detail::BrickOf<Tree>;
 
  public:
-  SPOROS_INLINE explicit Accessor(const detail::Activator<Tree>& tree)
-      : tree_(&tree), stamp_(detail::Stamp::of(tree.number)) {}
+  SPOROS_INLINE explicit Accessor(const detail::Activator<Tree>& tree) : tree_(&tree), stamp_(*tree.stamp) {}
 
   SPOROS_INLINE Cell<Tree> find(Point c) const { return tree_->find_in(brick_at(c), c); }
   SPOROS_INLINE bool is_active(Point c) const { return tree_->is_active_in(brick_at(c), c); }
 
   SPOROS_INLINE Cell<Tree> activate(Point c) const {
-    if (!tree_->check_in_domain(c)) return {Cell<Tree>::sink, c, {}};
+    if (!tree_->check_in_domain(c)) return tree_->activate_in(0, c);
     if (!is_cached(c) || !is_made_) remember(c, tree_->make_brick(c), true);
     return tree_->activate_in(brick_, c);
   }
@@ -29,7 +28,7 @@ class Accessor {
   // Reads a view of the same grid, as view(c) would.
   template <class View>
   SPOROS_INLINE const auto& get(const View& view, Point c) const {
-    return view(Cell<Tree>(tree_->cell_index(brick_at(c), c), c, stamp_));
+    return view(Cell<Tree>(detail::CellFrom::lookup, tree_->cell_index(brick_at(c), c), c, stamp_));
   }
 
   template <class... I>
@@ -51,9 +50,7 @@ class Accessor {
  private:
   // A brick that is missing is never remembered: it may be activated at any time.
   SPOROS_INLINE bool is_cached(const Point& c) const {
-    if constexpr (detail::debug_checks) {
-      detail::require(stamp_.matches(tree_->number), "an accessor was used after cells were removed");
-    }
+    detail::require(stamp_ == *tree_->stamp, "an accessor was used after its grid lost or moved cells");
     const Point place = Brick::quotient(c);
     return Point::likely_on_every_axis([&](int axis) SPOROS_ALWAYS_INLINE { return place[axis] == place_[axis]; }) &&
            brick_ >= detail::Topology<Tree>::bricks_per_block;
@@ -74,7 +71,7 @@ class Accessor {
   mutable Point place_;
   mutable uint32_t brick_ = 0;
   mutable bool is_made_ = false;  // Whether the brick's ancestors are known to be active.
-  [[no_unique_address]] detail::Stamp stamp_;
+  detail::Stamp stamp_;
 };
 
 }  // namespace sporos

@@ -21,7 +21,7 @@ struct Select {
 
   template <class... Stencils>
   SPOROS_INLINE void operator()(const Cell<Tree>& cell, const Stencils&... stencils) const {
-    if (call<Space>(predicate, cell, stencils...)) select_cell(cell.index(tree.number));
+    if (call<Space>(predicate, cell, stencils...)) select_cell(cell.index(tree.stamp));
   }
 
   SPOROS_INLINE void operator()(const Box<Tree::rank>& box) const {

@@ -9,6 +9,7 @@ namespace detail {
 
 struct AtLevelKind;
 struct StencilKind;
+struct WholeRowsKind;
 
 template <class Source>
 struct WithStencil {
@@ -46,6 +47,11 @@ struct AtLevel {
   static constexpr int level = L;
 };
 
+// Lets transform call its function on the inactive cells of a partly active row too, and drop those results.
+struct WholeRows {
+  using trait_kind = detail::WholeRowsKind;
+};
+
 template <class Grid, class... Traits>
 class ActivePolicy
     : public detail::PolicyBase<ActivePolicy<Grid, Traits...>, typename Grid::execution_space, Traits...> {
@@ -57,6 +63,7 @@ class ActivePolicy
  public:
   using grid_type = Grid;
   static constexpr bool gives_boxes = detail::count_of_kind<detail::AtLevelKind, Traits...> > 0;
+  static constexpr bool has_whole_rows = detail::count_of_kind<detail::WholeRowsKind, Traits...> > 0;
   // The level of Tree::shape whose children are visited.
   static constexpr int level = [] {
     constexpr int given = detail::trait_or<detail::AtLevelKind, AtLevel<Tree::depth - 1>, Traits...>::level;
@@ -64,9 +71,10 @@ class ActivePolicy
     return given == Tree::depth - 1 ? Tree::shape.leaf() : given;
   }();
 
-  static_assert(
-      detail::common_traits<Traits...> + gives_boxes + SourceTypes::size == sizeof...(Traits),
-      "after the grid, ActivePolicy takes LaunchBounds<T, B>, StaticBatchSize<B>, IndexType<I> and AtLevel<L>");
+  static_assert(detail::common_traits<Traits...> + gives_boxes + has_whole_rows + SourceTypes::size ==
+                    sizeof...(Traits),
+                "after the grid, ActivePolicy takes LaunchBounds<T, B>, StaticBatchSize<B>, IndexType<I>, AtLevel<L> "
+                "and WholeRows");
   static_assert(detail::OnGridSpace<Grid, Traits...>, "an ActivePolicy runs on its grid's space");
   static_assert(!gives_boxes || SourceTypes::size == 0, "stencils are around cells, so AtLevel<L> takes none");
 
@@ -97,13 +105,19 @@ class ActivePolicy
     return policy;
   }
 
-  template <class Functor, detail::CellsAs As = gives_boxes ? detail::CellsAs::boxes : detail::CellsAs::cells>
+  const typename Grid::Box& window() const { return window_; }
+  bool has_stencil_of(const detail::FieldStorage& field) const {
+    return sources_.apply([&](const auto&... source) { return ((&source.view.storage() == &field) || ...); });
+  }
+
+  template <class Functor, detail::CellsAs As = gives_boxes ? detail::CellsAs::boxes : detail::CellsAs::cells,
+            class Result = void>
   auto loop(std::string_view label) const {
     if constexpr (level < Tree::shape.leaf()) {
       const detail::List children = grid_->snapshot().lists[level];
       return detail::ChildLoop<Tree, level>{{}, children.entries, window_.empty() ? 0 : children.count, window_};
     } else {
-      return cell_loop<As>(label, SourceTypes{}, std::make_index_sequence<SourceTypes::size>{});
+      return cell_loop<As, Result>(label, SourceTypes{}, std::make_index_sequence<SourceTypes::size>{});
     }
   }
 
@@ -124,14 +138,14 @@ class ActivePolicy
     return Policy(*this, {{detail::item<I>(sources_)}..., {more}...});
   }
 
-  template <detail::CellsAs As, class... Source, size_t... I>
+  template <detail::CellsAs As, class Result, class... Source, size_t... I>
   auto cell_loop([[maybe_unused]] std::string_view label, detail::Types<Source...> /*types*/,
                  std::index_sequence<I...> /*sources*/) const {
     (detail::require_field_of(grid_.get(), &detail::item<I>(sources_).view.storage(), label), ...);
     const detail::Snapshot& snapshot = part_ != nullptr ? *part_ : grid_->snapshot();
     const detail::List bricks = snapshot.bricks;
     const detail::Topology<Tree> tree(grid_->arrays());
-    return detail::CellLoop<Tree, As, typename Source::Stencil...>{
+    return detail::CellLoop<Tree, As, Result, typename Source::Stencil...>{
         {},      bricks.entries,         snapshot.masks, window_.empty() ? 0 : bricks.count,
         window_, window_ != tree.domain, tree,           {{detail::item<I>(sources_).view.data()}...}};
   }

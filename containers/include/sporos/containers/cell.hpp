@@ -7,48 +7,60 @@
 namespace sporos {
 namespace detail {
 
-// With the debug checks, the number that the grid had when the cell was found. It changes when cells are removed.
-struct Stamp {
-#ifdef SPOROS_ENABLE_DEBUG_CHECKS
-  uint64_t number = 0;
+// A number that no other grid has had, and that a grid changes whenever its cells are removed or moved. As a type of
+// its own, it cannot alias a kernel's stores, so the compiler compares it once for many cells.
+enum class Stamp : uint64_t {};  // NOLINT(performance-enum-size)
 
-  SPOROS_INLINE static Stamp of(const uint64_t* grid_number) { return {*grid_number}; }
-  SPOROS_INLINE bool matches(const uint64_t* grid_number) const { return number == *grid_number; }
-#else
-  SPOROS_INLINE static Stamp of(const uint64_t* /*grid_number*/) { return {}; }
-  SPOROS_INLINE static bool matches(const uint64_t* /*grid_number*/) { return true; }
-#endif
+// Where a Cell came from, which says what a view has to check. In a loop it is a constant, and costs nothing.
+enum class CellFrom : std::uint8_t {
+  nowhere,  // A false cell.
+  lookup,
+  loop,
+  // A loop for one of the library's own functors, whose views were checked before the launch.
+  own_loop
 };
 
 }  // namespace detail
 
-// Good for its own grid until cells are next removed or storage is shrunk.
+// Good for its own grid until cells are next removed or storage is shrunk. Any other use throws.
 template <class Tree>
 class Cell {
- public:
-  // A false cell addresses one spare value in each view, so using it harms nothing.
-  static constexpr int64_t sink = -1;
+  using From = detail::CellFrom;
 
+ public:
   Cell() = default;
-  SPOROS_INLINE Cell(int64_t index, const Coord<Tree::rank>& coord, detail::Stamp stamp)
-      : index_(index), coord_(coord), stamp_(stamp) {}
+  SPOROS_INLINE Cell(From from, int64_t index, const Coord<Tree::rank>& coord, detail::Stamp stamp,
+                     const void* vouched_for = nullptr)
+      : index_(index), coord_(coord), from_(from), stamp_(stamp), vouched_for_(vouched_for) {}
 
   SPOROS_INLINE Coord<Tree::rank> coord() const { return coord_; }
-  SPOROS_INLINE explicit operator bool() const { return index_ != sink; }
+  SPOROS_INLINE explicit operator bool() const { return from_ != From::nowhere; }
 
-  // Its place in every view of the grid with this number.
-  SPOROS_INLINE int64_t index(const uint64_t* grid_number) const {
-    if constexpr (detail::debug_checks) {
-      detail::require(index_ == sink || stamp_.matches(grid_number),
-                      "a Cell was used on another grid, or after cells were removed");
-    }
+  // For the rest of the library.
+  SPOROS_INLINE From from() const { return from_; }
+  // Whether the handle needs no check, which would keep the kernel's loop from being vectorised. A host loop vouches
+  // for its thread's copy of the functor once it has seen that all the views in it are of its grid. The compiler can
+  // know the distance between two addresses only if they are in one object; where it cannot tell, the check stays.
+  SPOROS_INLINE bool vouches_for([[maybe_unused]] const void* handle) const {
+    SPOROS_ON_HOST(const auto functor = reinterpret_cast<std::uintptr_t>(vouched_for_);
+                   if (__builtin_constant_p(reinterpret_cast<std::uintptr_t>(handle) - functor)) return functor != 0;)
+    return false;
+  }
+  SPOROS_INLINE int64_t unchecked_index() const { return index_; }
+
+  // The place of a true cell in every view of the grid that keeps its stamp at this address.
+  SPOROS_INLINE int64_t index(const detail::Stamp* grid_stamp) const {
+    detail::require(from_ == From::own_loop || stamp_ == *grid_stamp,
+                    "a Cell was used on another grid, or after its own grid lost or moved cells");
     return index_;
   }
 
  private:
-  int64_t index_ = sink;
+  int64_t index_ = 0;
   Coord<Tree::rank> coord_;
-  [[no_unique_address]] detail::Stamp stamp_;
+  From from_ = From::nowhere;
+  detail::Stamp stamp_{};
+  const void* vouched_for_ = nullptr;
 };
 
 }  // namespace sporos

@@ -19,7 +19,7 @@ class CellList {
       : storage_(detail::ListStorage::create(grid.shared_storage(), label, unit_bytes)),
         heads_(storage_->heads()),
         chunks_(storage_->chunks()),
-        grid_number_(&grid.storage().arrays().status->number),
+        grid_stamp_(&grid.storage().arrays().status->stamp),
         faults_(&grid.storage(), &grid.storage().arrays().status->fault, grid.space()) {}
 
   // Safe from any number of threads. Returns the item's position, or -1 for a false cell or when memory has run out.
@@ -42,10 +42,10 @@ class CellList {
     return -1;
   }
 
-  SPOROS_INLINE int64_t size(const Cell& cell) const { return head_of(cell).size; }
+  SPOROS_INLINE int64_t size(const Cell& cell) const { return cell ? head_of(cell).size : 0; }
 
   SPOROS_INLINE T& operator()(const Cell& cell, int64_t position) const {
-    detail::require(position >= 0 && position < detail::load_relaxed(&head_of(cell).size),
+    detail::require(cell && position >= 0 && position < detail::load_relaxed(&head_of(cell).size),
                     "a CellList has no item at that position");
     return *locate(head_of(cell), position,
                    [](const uint32_t* link, int /*size_class*/) { return detail::load_published(link); });
@@ -72,7 +72,7 @@ class CellList {
 
   SPOROS_INLINE detail::ListHead& head_of(const Cell& cell) const {
     detail::require_accessible<typename Grid::execution_space>();
-    return heads_[cell.index(grid_number_)];
+    return heads_[cell.index(grid_stamp_)];
   }
 
   // Walks the chain with follow(link, size_class). Null if it ends early.
@@ -104,7 +104,7 @@ class CellList {
   detail::Shared<detail::ListStorage> storage_;
   detail::ListHead* heads_ = nullptr;
   detail::Chunks chunks_;
-  const uint64_t* grid_number_ = nullptr;
+  const detail::Stamp* grid_stamp_ = &detail::no_stamp;
   detail::FaultReporter faults_;
 };
 

@@ -1,7 +1,9 @@
 // Positions and boxes, in cells.
 #pragma once
 
+#include <sporos/core/detail/floating.hpp>
 #include <sporos/core/detail/math.hpp>
+#include <sporos/core/vec.hpp>
 
 #include <concepts>
 #include <utility>
@@ -122,6 +124,24 @@ SPOROS_INLINE constexpr Coord<R> floor_div(const Coord<R>& c, const std::type_id
 template <int R>
 SPOROS_INLINE constexpr Coord<R> floor_div(const Coord<R>& c, int divisor) {
   return floor_div(c, Coord<R>::all(divisor));
+}
+
+namespace detail {
+
+template <std::floating_point T>
+SPOROS_INLINE int floor_to_int(T x) {
+  constexpr T far = T{1.5} * (1 << 30);
+  const T bounded = input_or(is_within(x, far), x, is_negative(x) ? -far : far);
+  const int truncated = static_cast<int>(bounded);
+  return truncated - int{bounded < static_cast<T>(truncated)};
+}
+
+}  // namespace detail
+
+// The cell at or below a position. A component that is NaN, or too far away, gives one outside every domain.
+template <std::floating_point T, int R>
+SPOROS_INLINE Coord<R> floor_coord(const Vec<T, R>& position) {
+  return Coord<R>::from([&](int axis) SPOROS_ALWAYS_INLINE { return detail::floor_to_int(position[axis]); });
 }
 
 // The cells from `lo` up to, but not including, `hi`.

@@ -30,7 +30,7 @@ struct Star : Window<-Radius, Radius> {
   template <int R>
   SPOROS_INLINE static constexpr bool has_direction(const Coord<R>& offset) {
     int moved = 0;
-    for (int axis = 0; axis < R; ++axis) moved += offset[axis] != 0 ? 1 : 0;
+    detail::static_for<R>([&](int axis) SPOROS_ALWAYS_INLINE { moved += int{offset[axis] != 0}; });
     return moved <= 1;
   }
 };
@@ -48,10 +48,15 @@ SPOROS_INLINE constexpr Coord<R> last_axis() {
   return Coord<R>::from([](int axis) { return axis == R - 1 ? 1 : 0; });
 }
 
+// With no loop or branch, so that for a constant offset it folds away before the compiler judges the user's loop.
 template <class Shape, int R>
 SPOROS_INLINE constexpr bool in_shape(const Coord<R>& offset) {
-  return Box<R>{Coord<R>::all(Shape::lo), Coord<R>::all(Shape::hi + 1)}.contains(offset) &&
-         Shape::has_direction(offset);
+  bool is_inside = Shape::has_direction(offset);
+  static_for<R>([&](int axis) SPOROS_ALWAYS_INLINE {
+    is_inside &=
+        static_cast<unsigned>(offset[axis]) - static_cast<unsigned>(Shape::lo) <= unsigned{Shape::hi - Shape::lo};
+  });
+  return is_inside;
 }
 
 }  // namespace detail

@@ -28,7 +28,8 @@ class Stencil {
       : Stencil(tile, tree, origin, place, int64_t{Geometry::tile_index_of_cell(first)} + lane) {}
 
   // The value at an offset in the shape: the background where that cell is inactive.
-  SPOROS_INLINE const value_type& operator()(const Point& offset) const {
+  // Forced inline, it would keep Clang from unrolling a loop over taps in time to vectorise the cells.
+  SPOROS_FUNCTION const value_type& operator()(const Point& offset) const {
     check(offset);
     return values_[centre_ + Geometry::Tile::index(offset)];
   }
@@ -78,8 +79,7 @@ class Stencil {
       : values_(tile.values), centre_(centre), bricks_(tile.bricks), tree_(&tree), origin_(origin), place_(place) {}
 
   SPOROS_INLINE static void check(const Point& offset) {
-    if constexpr (detail::debug_checks)
-      detail::require(detail::in_shape<Shape>(offset), "a Stencil's tap is outside its shape");
+    detail::require(detail::in_shape<Shape>(offset), "a Stencil's tap is outside its shape");
   }
 
   // Not one pointer to the centre: GCC 12 then cannot vectorise the taps of a partly active row.

@@ -33,13 +33,11 @@ class LaunchError : public Error {
 
 namespace detail {
 
-[[noreturn]] void throw_error(const char* message);
+[[noreturn, gnu::cold]] void throw_error(const char* message);
 
 // For a bug in a kernel. A device cannot throw, so there the kernel stops and the next fence throws.
 SPOROS_INLINE void require(bool condition, const char* message) {
-  if (condition) [[likely]] {
-    return;
-  }
+  if (condition) return;
   SPOROS_ON_DEVICE(printf("sporos: %s\n", message); __trap();)
   SPOROS_ON_HOST(throw_error(message);)
 }

@@ -50,22 +50,20 @@
 #define SPOROS_FUNCTION_OBJECT inline constexpr
 #endif
 
-// Not `omp simd`, which would turn a functor's exception into std::terminate. A compiler must not unroll the short
-// loop first, or it leaves the pieces scalar.
+// Keeps a short loop whole until the vectoriser has seen it: unrolled first, its pieces stay scalar. It promises
+// nothing about the iterations, and must not. Told that they are independent, GCC shares a kernel's local arrays
+// between the lanes; told to vectorise, Clang reorders a kernel's floating-point sums.
 #if defined(__CUDACC__) || defined(SPOROS_PLAIN_LOOPS)
-#define SPOROS_INDEPENDENT_ITERATIONS
+#define SPOROS_ROW_LOOP
 #elif defined(__clang__)
-#define SPOROS_INDEPENDENT_ITERATIONS SPOROS_PRAGMA(clang loop vectorize(enable) unroll(disable))
-#pragma clang diagnostic ignored "-Wpass-failed"
+#define SPOROS_ROW_LOOP SPOROS_PRAGMA(clang loop unroll(disable) interleave_count(1))
 #else
-#define SPOROS_INDEPENDENT_ITERATIONS SPOROS_PRAGMA(GCC ivdep) SPOROS_PRAGMA(GCC unroll 1)
+#define SPOROS_ROW_LOOP SPOROS_PRAGMA(GCC unroll 1)
 #endif
 
 // For a loop of about four vectors' length. Unrolled any further before it is vectorised, GCC makes a poor job of it.
-#if defined(__CUDACC__)
-#define SPOROS_FOUR_VECTORS
-#elif defined(__clang__)
-#define SPOROS_FOUR_VECTORS SPOROS_INDEPENDENT_ITERATIONS
+#if defined(__CUDACC__) || defined(__clang__)
+#define SPOROS_FOUR_VECTORS SPOROS_ROW_LOOP
 #else
 #define SPOROS_FOUR_VECTORS SPOROS_PRAGMA(GCC unroll 4)
 #endif

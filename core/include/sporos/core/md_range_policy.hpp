@@ -52,7 +52,6 @@ struct BoxLoop : ItemShape {
   SPOROS_INLINE static constexpr int nth_fastest(int n) { return FirstIsFastest ? n : rank - 1 - n; }
   static constexpr int fastest = FirstIsFastest ? 0 : rank - 1;
   static constexpr int second = FirstIsFastest ? 1 : rank - 2;
-  static constexpr bool has_short_rows = true;
   using RowIndex = typename TypeAt<fastest, Arguments>::type;
 
   int64_t begin[rank];

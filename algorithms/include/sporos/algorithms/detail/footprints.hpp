@@ -38,7 +38,7 @@ struct FindBricks {
     const Point home = Brick::quotient(cell(0));
     int outside = 0;
     int elsewhere = 0;
-    SPOROS_INDEPENDENT_ITERATIONS
+    SPOROS_ROW_LOOP
     for (int k = 0; k < size; ++k) {
       static_for<Tree::rank>([&](int axis) SPOROS_ALWAYS_INLINE {
         outside |= int{cell(k)[axis] < allowed.lo[axis]} | int{cell(k)[axis] >= allowed.hi[axis]};

@@ -53,7 +53,7 @@ struct RowLoop : BrickShape<Brick> {
     if constexpr (Group::is_one_thread) {
       for (int w = 0; w < Brick::words(); ++w) {
         if (mask[w] == ~uint64_t{0}) {
-          SPOROS_INDEPENDENT_ITERATIONS
+          SPOROS_ROW_LOOP
           for (int bit = 0; bit < 64; ++bit) visit_cell(64 * w + bit, row + bit);
           row += 64;
         } else {

@@ -25,14 +25,14 @@ struct StoredCells : BrickShape<BrickOf<Tree>> {
   const ListEntry* bricks = nullptr;  // Null to take every number.
   int64_t count;
   const uint64_t* masks;
-  const uint64_t* grid_number;
+  const Stamp* grid_stamp;
   // Unless the bricks are nearly empty, it is quicker to stream through their gaps than to jump them.
   bool is_thin;
 
   explicit StoredCells(GridStorage& grid)
       : count(grid.brick_bound()),
         masks(grid.arrays().masks[Topology<Tree>::leaf]),
-        grid_number(&grid.arrays().status->number),
+        grid_stamp(&grid.arrays().status->stamp),
         is_thin(grid.snapshot().active_cells < grid.snapshot().bricks.count * Brick::volume() / 32) {
     // Where most of the storage is free, the list is the shorter way.
     if (const List listed = grid.snapshot().bricks; listed.count < count / 2) {
@@ -41,20 +41,19 @@ struct StoredCells : BrickShape<BrickOf<Tree>> {
     }
   }
 
-  const void* family() const { return BrickShape<Brick>::looks_ahead(count) ? grid_number : nullptr; }
+  const void* family() const { return BrickShape<Brick>::looks_ahead(count) ? grid_stamp : nullptr; }
   SPOROS_INLINE int64_t brick(int64_t n) const { return bricks != nullptr ? bricks[n].node : n; }
 
   template <class Group, class Visit>
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
     const int64_t first = brick(n) * Brick::volume();
-    const Stamp stamp = Stamp::of(grid_number);
     const uint64_t* mask = masks + brick(n) * Brick::words();
     if (!BrickMask<Brick>::load(mask).any()) return;
     const int64_t later = brick(BrickShape<Brick>::unit_ahead(n, count));
     group.template for_each_bit<Brick::volume(), lanes>(
         mask, is_thin,
         [&](int run, int lane, int is_active) SPOROS_ALWAYS_INLINE {
-          visit(lane, is_active, Cell<Tree>(first + int64_t{run} * lanes + lane, {}, stamp));
+          visit(lane, is_active, Cell<Tree>(CellFrom::own_loop, first + int64_t{run} * lanes + lane, {}, {}));
         },
         [&](int w) SPOROS_ALWAYS_INLINE {
           group.prefetch(later * Brick::volume() + 64 * w, is_thin ? masks[later * Brick::words() + w] : ~uint64_t{0});

@@ -60,10 +60,10 @@ class Activator : public Topology<Tree> {
   }
 
   SPOROS_INLINE Cell<Tree> activate_in(uint32_t brick, const Point& c) const {
-    if (brick == 0) return {Cell<Tree>::sink, c, {}};
+    if (brick == 0) return {CellFrom::nowhere, 0, c, {}};
     const uint32_t index = Base::template child_index<leaf>(c);
     activate_word(brick, static_cast<int>(index / 64), uint64_t{1} << index % 64);
-    return {Base::template slot<leaf>(brick, index), c, Stamp::of(this->number)};
+    return {CellFrom::lookup, Base::template slot<leaf>(brick, index), c, *this->stamp};
   }
 
  private:

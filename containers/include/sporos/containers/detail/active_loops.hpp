@@ -45,6 +45,7 @@ struct BrickShape : GroupShape {
   }
 };
 
+// What a CellLoop does with each cell.
 enum class CellsAs : std::uint8_t {
   cells,
   boxes,
@@ -52,21 +53,33 @@ enum class CellsAs : std::uint8_t {
   padded_cells
 };
 
-// The active cells in a window, a brick at a time, with a Stencil of each source.
-template <class Tree, CellsAs As, class... Stencils>
+// The view that a loop stores to. Its handle tells the host's threads to prefetch it.
+template <class T>
+struct Results {
+  T* data = nullptr;
+  Shared<FieldStorage> field;
+};
+template <>
+struct Results<void> {};
+
+// The active cells in a window, a brick at a time, with a Stencil of each source. Unless `Result` is void, the loop
+// stores what the functor returns in `results`, and the functor of a padded loop gets no int.
+template <class Tree, CellsAs As, class Result, class... Stencils>
 struct CellLoop : BrickShape<BrickOf<Tree>> {
   using Point = Coord<Tree::rank>;
   using Brick = BrickOf<Tree>;
+  static constexpr bool is_padded = As == CellsAs::padded_cells;
+  static constexpr bool stores = !std::is_void_v<Result>;
   using Arguments = std::conditional_t<
       As == CellsAs::boxes, Types<Box<Tree::rank>>,
-      std::conditional_t<As == CellsAs::cells, Types<Cell<Tree>, Stencils...>, Types<int, Cell<Tree>, Stencils...>>>;
+      std::conditional_t<is_padded && !stores, Types<int, Cell<Tree>, Stencils...>, Types<Cell<Tree>, Stencils...>>>;
   struct Scratch {
     uint64_t mask[Brick::words()];
     Pack<typename Stencils::Tile...> tiles;
   };
   using BrickShape<Brick>::lanes;
   static constexpr size_t scratch_bytes = sizeof(Scratch);
-  static constexpr bool likely_vectorises = sizeof...(Stencils) > 0;
+  static constexpr bool likely_vectorises = stores || sizeof...(Stencils) > 0;
 
   const ListEntry* bricks;
   const uint64_t* masks;
@@ -76,8 +89,9 @@ struct CellLoop : BrickShape<BrickOf<Tree>> {
   bool is_restricted;
   Topology<Tree> tree;
   Pack<const typename Stencils::value_type*...> sources;
+  [[no_unique_address]] Results<Result> results = {};
 
-  const void* family() const { return looks_ahead() ? tree.number : nullptr; }
+  const void* family() const { return tree.stamp; }
 
   template <class Group, class Visit>
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
@@ -120,25 +134,43 @@ struct CellLoop : BrickShape<BrickOf<Tree>> {
     };
 
     const int64_t first = int64_t{bricks[n].node} * Brick::volume();
-    const Stamp stamp = Stamp::of(tree.number);
-    const auto visit_cell = [&](int run, int lane, auto... is_active) SPOROS_ALWAYS_INLINE {
+    const Stamp stamp = *tree.stamp;
+    const void* vouched_for = nullptr;  // See Cell::vouches_for.
+    const auto visit_cell = [&](int run, int lane, auto... is_active) SPOROS_ALWAYS_INLINE -> Result {
       Point place = Brick::point(run * lanes);
       place[row_axis] += lane;
       if constexpr (As == CellsAs::boxes) {
         visit(lane, Box<Tree::rank>{origin + place, origin + place + Point::all(1)});
       } else {
-        visit(lane, is_active..., Cell<Tree>(first + int64_t{run} * lanes + lane, origin + place, stamp),
-              Stencils(item<I>(scratch.tiles), tree, origin, place, static_cast<unsigned>(run * lanes), lane)...);
+        return static_cast<Result>(
+            visit(lane, is_active...,
+                  Cell<Tree>(CellFrom::loop, first + int64_t{run} * lanes + lane, origin + place, stamp, vouched_for),
+                  Stencils(item<I>(scratch.tiles), tree, origin, place, static_cast<unsigned>(run * lanes), lane)...));
       }
     };
-    if constexpr (As != CellsAs::padded_cells) {
-      group.template for_each_set<Brick::volume(), lanes>(mask, visit_cell, look_ahead);
-    } else if (window.encloses(box)) {
+    if constexpr (Group::is_one_thread) {
+      // Padding must not reach outside the window, since the functor may index other data by coordinate.
+      if (group.holds_other_family() || (is_padded && !window.encloses(box))) [[unlikely]] {
+        return group.template for_each_set_singly<Brick::volume(), lanes>(
+            mask, [&](int run, int lane) SPOROS_ALWAYS_INLINE {
+              if constexpr (stores) {
+                results.data[first + run * lanes + lane] = visit_cell(run, lane);
+              } else if constexpr (is_padded) {
+                visit_cell(run, lane, 1);
+              } else {
+                visit_cell(run, lane);
+              }
+            });
+      }
+      vouched_for = group.functor();
+    }
+    if constexpr (stores) {
+      group.template store_each_set<Brick::volume(), lanes, is_padded>(mask, results.data + first, visit_cell,
+                                                                       look_ahead);
+    } else if constexpr (is_padded) {
       group.template for_each_padded<Brick::volume(), lanes>(mask, visit_cell, look_ahead);
-    } else {  // The functor may index other data by coordinate, so it must not see cells outside the window.
-      group.for_each(Brick::volume(), [&](int bit) SPOROS_ALWAYS_INLINE {
-        if ((mask[bit / 64] >> bit % 64 & 1) != 0) visit_cell(bit / lanes, bit % lanes, 1);
-      });
+    } else {
+      group.template for_each_set<Brick::volume(), lanes>(mask, visit_cell, look_ahead);
     }
   }
 

@@ -2,11 +2,13 @@
 // they are compiled once, into the library.
 #pragma once
 
+#include <sporos/containers/cell.hpp>
 #include <sporos/containers/detail/hash_table.hpp>
 #include <sporos/containers/detail/supply.hpp>
 #include <sporos/containers/detail/tree_shape.hpp>
 #include <sporos/core/detail/fault.hpp>
 #include <sporos/core/detail/shared.hpp>
+#include <sporos/core/detail/spares.hpp>
 #include <sporos/core/error.hpp>
 
 #include <string>
@@ -20,7 +22,7 @@ enum GridFault : std::uint8_t { outside_domain = 1, out_of_nodes, out_of_list_it
 struct GridStatus {
   int changed;  // Raised by a kernel that switches anything on or off.
   int bucket_bits;
-  uint64_t number;  // See Stamp.
+  Stamp stamp;
   int64_t changes;  // How often the host has lowered `changed`.
   Fault fault;
   SupplyCounts supplies[max_depth];
@@ -106,7 +108,17 @@ class GridStorage : public Counted, public FaultSource {
   using FaultSource::FaultSource;
 };
 
-// A value for each cell of each block, and one more at index Cell::sink.
+// What all handles of a view look up at each access, so that swap_values reaches every one. Lives in the space's
+// memory.
+struct FieldHeader {
+  void* data = nullptr;
+  // The same, or null while a host transform is setting the cells in the box, which a lookup must then not read.
+  void* data_for_lookups = nullptr;
+  Box<4> being_set = {};
+  Spares spares = {};
+};
+
+// A value for each cell of each block.
 class FieldStorage : public Counted {
  public:
   static Shared<FieldStorage> create(const Shared<GridStorage>& grid, std::string_view label, const void* background,
@@ -116,6 +128,9 @@ class FieldStorage : public Counted {
   virtual const std::string& label() const = 0;
   virtual const void* background() const = 0;
   virtual void* data() const = 0;
+  virtual FieldHeader* header() const = 0;
+  // Throws Error for another grid or background.
+  virtual void swap_values(FieldStorage& other) = 0;
 };
 
 // For messages.

@@ -10,6 +10,9 @@
 
 namespace sporos::detail {
 
+// For a handle that was never assigned. No grid has it.
+SPOROS_FUNCTION_OBJECT Stamp no_stamp{};
+
 template <class Tree>
 struct Topology {
   static constexpr int rank = Tree::rank;
@@ -30,14 +33,14 @@ struct Topology {
   uint64_t* masks[leaf + 1] = {};
   uint32_t* children[leaf] = {};
   HashTable hash;
-  const uint64_t* number = nullptr;
+  const Stamp* stamp = &no_stamp;
 
   Topology() = default;
   explicit Topology(const GridArrays& arrays)
       : domain(to_rank<rank>(arrays.domain)),
         root_origin(to_rank<rank>(arrays.root_first) * Level<Tree, 0>::Span::extents()),
         hash(arrays.hash),
-        number(&arrays.status->number) {
+        stamp(&arrays.status->stamp) {
     for (int axis = 0; axis < rank; ++axis) {
       root_extents[axis] = static_cast<uint32_t>(arrays.root_extents[axis]);
       root_cells[axis] = root_extents[axis] * static_cast<uint32_t>(Level<Tree, 0>::Span::extents()[axis]);
@@ -66,7 +69,7 @@ struct Topology {
   }
 
   SPOROS_INLINE Cell<Tree> find_in(uint32_t brick, const Point& c) const {
-    return {is_active_in(brick, c) ? cell_index(brick, c) : Cell<Tree>::sink, c, Stamp::of(number)};
+    return {is_active_in(brick, c) ? CellFrom::lookup : CellFrom::nowhere, cell_index(brick, c), c, *stamp};
   }
 
   SPOROS_INLINE static int64_t cell_index(uint32_t brick, const Point& c) {

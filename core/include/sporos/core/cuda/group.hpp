@@ -76,6 +76,11 @@ class Group {
     for_each_set<Bits, Run>(mask, [&](int run, int lane) { f(run, lane, 1); });
   }
 
+  template <int Bits, int Run, bool Padded, class T, class F, class Ahead>
+  SPOROS_DEVICE void store_each_set(const uint64_t* mask, T* out, const F& f, const Ahead& /*before_word*/) const {
+    for_each_set<Bits, Run>(mask, [&](int run, int lane) { out[run * Run + lane] = f(run, lane); });
+  }
+
  private:
   Slice slice_;
   char* scratch_;

@@ -18,10 +18,7 @@ struct Backend;
 // A unit is one element.
 //   item(n, visit)                   visits element n
 //   sweep<Sweep>(first, last, visit) visits many, by handing rows to Sweep::row(begin, end, f(lane, index))
-//   has_short_rows
-struct ItemShape {
-  static constexpr bool has_short_rows = false;
-};
+struct ItemShape {};
 
 // A unit, such as a block of cells, is shared by a group of threads that have scratch and a barrier.
 //   group_width     the most threads that a unit can use

@@ -43,6 +43,17 @@ SPOROS_INLINE int lowest_bit(uint64_t word) {
 // For 0 <= n <= 64.
 SPOROS_INLINE constexpr uint64_t low_bits(int n) { return n >= 64 ? ~uint64_t{0} : (uint64_t{1} << n) - 1; }
 
+template <class T>
+concept Blendable = std::is_arithmetic_v<T> && (sizeof(T) == 4 || sizeof(T) == 8);
+
+// With bits and no branch: a compiler would move the work of computing `value` under the branch, and not vectorise it.
+template <Blendable T>
+SPOROS_INLINE T blend(int takes_value, T value, T old) {
+  using Bits = std::conditional_t<sizeof(T) == 4, uint32_t, uint64_t>;
+  const auto kept = __builtin_bit_cast(Bits, old);
+  return __builtin_bit_cast(T, kept ^ ((__builtin_bit_cast(Bits, value) ^ kept) & static_cast<Bits>(-takes_value)));
+}
+
 template <class F, int... I>
 SPOROS_INLINE constexpr void static_for(const F& f, std::integer_sequence<int, I...> /*indices*/) {
   (f(std::integral_constant<int, I>{}), ...);

@@ -45,10 +45,11 @@ template <class Functor, int N, class Default, class Own = std::remove_cvref_t<P
 using IndexFor = std::conditional_t<std::is_integral_v<Own>, Own, Default>;
 
 // Calls a user's functor from code that is compiled for both sides. For a host space it may be host-only.
+// Clang flattens one level only, so this is where the functor is forced inline.
 SPOROS_HOST_CALLS_ALLOWED
 template <class Space, class Functor, class... Arguments>
   requires Space::memory_space::host_accessible
-SPOROS_INLINE decltype(auto) call(const Functor& functor, Arguments&&... arguments) {
+SPOROS_FLATTEN SPOROS_INLINE decltype(auto) call(const Functor& functor, Arguments&&... arguments) {
   return functor(static_cast<Arguments&&>(arguments)...);
 }
 

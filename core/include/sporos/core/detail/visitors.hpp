@@ -10,10 +10,15 @@ struct ForVisitor {
   const Functor& functor;
 
   template <class... Arguments>
-  SPOROS_INLINE void operator()(int /*lane*/, const Arguments&... arguments) const {
-    call<Space>(functor, arguments...);
+  SPOROS_INLINE decltype(auto) operator()(int /*lane*/, const Arguments&... arguments) const {
+    return call<Space>(functor, arguments...);
   }
 };
+
+template <class Visitor>
+inline constexpr bool is_for_visitor = false;
+template <class Space, class Functor>
+inline constexpr bool is_for_visitor<ForVisitor<Space, Functor>> = true;
 
 template <class Functor, class Reduction>
 struct ReduceVisitor {

@@ -101,7 +101,7 @@ struct CommonBackend {
   static void for_each(Launch& launch, const Loop& loop, const Functor& functor) {
     run_chunks<Tuning>(launch, Worker<Loop, Tuning::batch>::work(launch, loop), loop, functor,
                        [](auto& worker, const Loop& own, const Functor& f, int64_t first, int64_t last) {
-                         worker.template run<1, true>(own, first, last, ForVisitor<Serial, Functor>{f});
+                         worker.template run<1>(own, first, last, ForVisitor<Serial, Functor>{f});
                        });
   }
 
@@ -117,12 +117,11 @@ struct CommonBackend {
                    constexpr int lanes = Worker<Loop, Tuning::batch>::lanes(sizeof(Value) <= 4 ? 32 : 16);
                    typename Reduction::template ByLane<lanes> values;
                    for (int lane = 0; lane < lanes; ++lane) Reduction::set_lane(values, lane, reduction.identity());
-                   worker.template run<lanes, true>(own, first, last,
-                                                    LaneVisitor<Functor, Reduction, lanes>{f, values});
+                   worker.template run<lanes>(own, first, last, LaneVisitor<Functor, Reduction, lanes>{f, values});
                    result = join_lanes<lanes>(reduction, values);
                  } else {
                    Value value = reduction.identity();
-                   worker.template run<1, false>(own, first, last, ReduceVisitor<Functor, Reduction>{f, value});
+                   worker.template run<1>(own, first, last, ReduceVisitor<Functor, Reduction>{f, value});
                    result = value;
                  }
                });
@@ -143,8 +142,7 @@ struct CommonBackend {
       pieces.run(launch, loop, functor,
                  [&](auto& worker, const Loop& own, const Functor& f, int64_t first, int64_t last, Value& stored) {
                    Value value = one_pass ? total : is_final ? stored : reduction.identity();
-                   worker.template run<1, false>(own, first, last,
-                                                 ScanVisitor<Serial, Functor, Value>{f, value, is_final});
+                   worker.template run<1>(own, first, last, ScanVisitor<Serial, Functor, Value>{f, value, is_final});
                    (one_pass ? total : stored) = value;
                  });
     };

@@ -2,23 +2,30 @@
 #pragma once
 
 #include <sporos/core/detail/loops.hpp>
+#include <sporos/core/host/runs.hpp>
 #include <sporos/core/host/streams.hpp>
-#include <sporos/core/host/sweep.hpp>
 
 namespace sporos::detail::host {
 
-#ifdef __AVX512VL__
+// Whether a vector instruction can leave lanes out. Compilers still compare and convert in such lanes, so masks are not
+// used while floating-point exceptions trap.
+#if defined(__AVX512VL__) && !defined(__CUDACC__)
 inline constexpr bool has_lane_masks = true;
+SPOROS_INLINE bool traps_are_off() {
+  constexpr unsigned all_off = 0x1F80;
+  return (__builtin_ia32_stmxcsr() & all_off) == all_off;
+}
 #else
 inline constexpr bool has_lane_masks = false;
+SPOROS_INLINE bool traps_are_off() { return false; }
 #endif
 
-// `Independent` says that the calls for one run of bits do not depend on each other, and `Masked` that partial runs
-// are worth giving to the vectoriser too.
-template <bool Independent, int Batch, bool Masked>
+// `Masked` says that partial runs of bits are worth giving to the vectoriser too. `MayStore` is as in for_lanes.
+template <int Batch, bool Masked, bool MayStore>
 class Group {
  public:
-  SPOROS_INLINE Group(char* scratch, const Streams& streams) : scratch_(scratch), streams_(streams) {}
+  SPOROS_INLINE Group(char* scratch, const Streams& streams, const void* functor)
+      : scratch_(scratch), streams_(streams), functor_(functor), is_masked_(Masked && traps_are_off()) {}
 
   SPOROS_INLINE char* scratch() const { return scratch_; }
   SPOROS_INLINE void barrier() const {}
@@ -30,17 +37,21 @@ class Group {
   // The items first + bit, for the set bits of the word, in the arrays of the loop's family that the functor holds.
   SPOROS_INLINE void prefetch(int64_t first, uint64_t word) const { streams_.prefetch(first, word); }
 
+  // This thread's copy of the functor, and whether that holds an array which is not of the loop's family.
+  SPOROS_INLINE const void* functor() const { return functor_; }
+  SPOROS_INLINE bool holds_other_family() const { return streams_.saw_other_family(); }
+
   template <class Index, class F>
   SPOROS_INLINE void for_each(Index count, const F& f) const {
     for (Index i = 0; i < count; ++i) f(i);
   }
 
-  // Calls f(plane, row, column), whose calls must be independent.
+  // Calls f(plane, row, column).
   template <class F>
   SPOROS_INLINE void for_each(int planes, int rows, int columns, const F& f) const {
     for (int plane = 0; plane < planes; ++plane) {
       for (int row = 0; row < rows; ++row) {
-        SPOROS_INDEPENDENT_ITERATIONS
+        SPOROS_ROW_LOOP
         for (int column = 0; column < columns; ++column) f(plane, row, column);
       }
     }
@@ -50,61 +61,83 @@ class Group {
   // before_word(w) is for prefetches, which overlap with the work only if they are spread through it.
   template <int Bits, int Run, class F, class Ahead = NothingAhead>
   SPOROS_INLINE void for_each_set(const uint64_t* mask, const F& f, const Ahead& before_word = {}) const {
-    if (is_full<Bits>(mask)) return all_runs<Bits, Run>(f, before_word);
-    constexpr bool is_masked = Masked && splits_words<Run> && Run <= 32;
-    if constexpr (is_masked) {
-      const auto if_set = [&](int run, int lane, int is_set) SPOROS_ALWAYS_INLINE {
-        if (is_set != 0) f(run, lane);
-      };
-      if (count_set<Bits>(mask) >= Bits / 8) return touched_runs<Bits, Run>(mask, if_set, before_word);
-    }
-    for (int w = 0; w < ceil_div(Bits, 64); ++w) {
-      before_word(w);
-      uint64_t left = mask[w];
-      for (uint64_t whole = splits_words<Run> && !is_masked ? whole_starts<Run>(left) : 0;; whole &= whole - 1) {
-        for (uint64_t single = left & ~whole & (whole - 1); single != 0; single &= single - 1) {
-          const auto bit = static_cast<unsigned>(64 * w + lowest_bit(single));
-          f(static_cast<int>(bit / Run), static_cast<int>(bit % Run));
-        }
-        if (whole == 0) break;
-        whole_run<Run>((64 * w + lowest_bit(whole)) / Run, f);
-        left &= ~low_bits(Run) << lowest_bit(whole);
-      }
-    }
+    walk_set<Bits, Run>(mask, CallSet<Run, MayStore, F>{f}, before_word);
+  }
+
+  // The same with no vector instructions, and little code.
+  template <int Bits, int Run, class F>
+  SPOROS_INLINE void for_each_set_singly(const uint64_t* mask, const F& f) const {
+    for (int w = 0; w < ceil_div(Bits, 64); ++w) singly<Run>(w, mask[w], CallSet<Run, MayStore, F>{f});
   }
 
   // Calls f(run, lane, is_set) for each set bit, and for the clear bits of the same runs, so that all runs are whole.
-  // is_set is an int: GCC does not vectorise a bool beside doubles.
   template <int Bits, int Run, class F, class Ahead = NothingAhead>
   SPOROS_INLINE void for_each_padded(const uint64_t* mask, const F& f, const Ahead& before_word = {}) const {
-    const auto set = [&](int run, int lane) SPOROS_ALWAYS_INLINE { f(run, lane, 1); };
-    if constexpr (Run < 4 || Run > 32) {
-      for_each_set<Bits, Run>(mask, set, before_word);
-    } else if (is_full<Bits>(mask)) {
-      all_runs<Bits, Run>(set, before_word);
-    } else if constexpr (!splits_words<Run>) {
-      for_each_bit<Bits, Run>(mask, true, f, before_word);
-    } else {
-      touched_runs<Bits, Run>(mask, f, before_word);
-    }
+    walk_padded<Bits, Run>(mask, CallPadded<Run, MayStore, F>{f}, before_word);
   }
 
   // The same for Run <= 32, on empty runs too unless they are to be skipped. Then no branch depends on the mask.
   template <int Bits, int Run, class F, class Ahead = NothingAhead>
   SPOROS_INLINE void for_each_bit(const uint64_t* mask, bool skips_empty_runs, const F& f,
                                   const Ahead& before_word = {}) const {
-    for_each_run<Bits, Run>(before_word, [&](int w, int run) SPOROS_ALWAYS_INLINE {
-      const int first = run * Run - 64 * w;
-      uint64_t bits = mask[w] >> first;
-      if (64 % Run != 0 && first + Run > 64) bits |= mask[w + 1] << (64 - first);
-      const uint64_t worth_running = bits | uint64_t{!skips_empty_runs};
-      if ((worth_running & low_bits(Run)) != 0) padded_run<Run>(run, static_cast<uint32_t>(bits), f);
-    });
+    every_run<Bits, Run>(mask, skips_empty_runs, CallPadded<Run, MayStore, F>{f}, before_word);
+  }
+
+  // Sets out[run * Run + lane] = f(run, lane) for each set bit. With `Padded`, f may also run for the clear bits of the
+  // same runs.
+  template <int Bits, int Run, bool Padded, Blendable T, class F, class Ahead>
+  SPOROS_INLINE void store_each_set(const uint64_t* mask, T* out, const F& f, const Ahead& before_word) const {
+    if constexpr (Padded) {
+      walk_padded<Bits, Run>(mask, StoreSet<Run, true, T, F>{out, f}, before_word);
+    } else {
+      walk_set<Bits, Run>(mask, StoreSet<Run, false, T, F>{out, f}, before_word);
+    }
   }
 
  private:
   template <int Run>
   static constexpr bool splits_words = Run >= 4 && 64 % Run == 0;
+
+  // `runs` is one of the kinds in runs.hpp.
+  template <int Bits, int Run, class Runs, class Ahead>
+  SPOROS_INLINE void walk_set(const uint64_t* mask, const Runs& runs, const Ahead& before_word) const {
+    if (is_full<Bits>(mask)) return all_runs<Bits, Run>(runs, before_word);
+    constexpr bool may_mask = Masked && has_lane_masks && splits_words<Run> && Run <= 32;
+    if constexpr (may_mask) {
+      if (is_masked_ && count_set<Bits>(mask) >= Bits / 8) return touched_runs<Bits, Run>(mask, runs, before_word);
+    }
+    for (int w = 0; w < ceil_div(Bits, 64); ++w) {
+      before_word(w);
+      uint64_t left = mask[w];
+      for (uint64_t whole = splits_words<Run> && !may_mask ? whole_starts<Run>(left) : 0;; whole &= whole - 1) {
+        singly<Run>(w, left & ~whole & (whole - 1), runs);
+        if (whole == 0) break;
+        runs.whole((64 * w + lowest_bit(whole)) / Run);
+        left &= ~low_bits(Run) << lowest_bit(whole);
+      }
+    }
+  }
+
+  template <int Bits, int Run, class Runs, class Ahead>
+  SPOROS_INLINE void walk_padded(const uint64_t* mask, const Runs& runs, const Ahead& before_word) const {
+    if constexpr (Run < 4 || Run > 32) {
+      walk_set<Bits, Run>(mask, runs, before_word);
+    } else if (is_full<Bits>(mask)) {
+      all_runs<Bits, Run>(runs, before_word);
+    } else if constexpr (!splits_words<Run>) {
+      every_run<Bits, Run>(mask, true, runs, before_word);
+    } else {
+      touched_runs<Bits, Run>(mask, runs, before_word);
+    }
+  }
+
+  template <int Run, class Runs>
+  SPOROS_INLINE static void singly(int w, uint64_t word, const Runs& runs) {
+    for (; word != 0; word &= word - 1) {
+      const auto bit = static_cast<unsigned>(64 * w + lowest_bit(word));
+      runs.one(static_cast<int>(bit / Run), static_cast<int>(bit % Run));
+    }
+  }
 
   // Calls f(w, run) for the runs that start in each word.
   template <int Bits, int Run, class Ahead, class F>
@@ -117,36 +150,33 @@ class Group {
     }
   }
 
-  template <int Bits, int Run, class F, class Ahead>
-  SPOROS_INLINE static void all_runs(const F& f, const Ahead& before_word) {
-    for_each_run<Bits, Run>(before_word, [&](int /*w*/, int run) SPOROS_ALWAYS_INLINE { whole_run<Run>(run, f); });
+  template <int Bits, int Run, class Runs, class Ahead>
+  SPOROS_INLINE static void all_runs(const Runs& runs, const Ahead& before_word) {
+    for_each_run<Bits, Run>(before_word, [&](int /*w*/, int run) SPOROS_ALWAYS_INLINE { runs.whole(run); });
   }
 
-  template <int Bits, int Run, class F, class Ahead>
-  SPOROS_INLINE static void touched_runs(const uint64_t* mask, const F& f, const Ahead& before_word) {
+  template <int Bits, int Run, class Runs, class Ahead>
+  SPOROS_INLINE static void touched_runs(const uint64_t* mask, const Runs& runs, const Ahead& before_word) {
     for (int w = 0; w < ceil_div(Bits, 64); ++w) {
       before_word(w);
       const uint64_t word = mask[w];
       for (uint64_t left = touched_starts<Run>(word); left != 0; left &= left - 1) {
         const int first = lowest_bit(left);
-        padded_run<Run>((64 * w + first) / Run, static_cast<uint32_t>(word >> first), f);
+        runs.partial((64 * w + first) / Run, static_cast<uint32_t>(word >> first));
       }
     }
   }
 
-  template <int Run, class F>
-  SPOROS_INLINE static void padded_run(int run, uint32_t bits, const F& f) {
-    whole_run<Run>(run, [&](int /*run*/, int lane) SPOROS_ALWAYS_INLINE { f(run, lane, test_lane(bits, lane)); });
-  }
-
-  template <int Run, class F>
-  SPOROS_INLINE static void whole_run(int run, const F& f) {
-    if constexpr (Independent) {
-      SPOROS_INDEPENDENT_ITERATIONS
-      for (int lane = 0; lane < Run; ++lane) f(run, lane);
-    } else {
-      for (int lane = 0; lane < Run; ++lane) f(run, lane);
-    }
+  template <int Bits, int Run, class Runs, class Ahead>
+  SPOROS_INLINE static void every_run(const uint64_t* mask, bool skips_empty_runs, const Runs& runs,
+                                      const Ahead& before_word) {
+    for_each_run<Bits, Run>(before_word, [&](int w, int run) SPOROS_ALWAYS_INLINE {
+      const int first = run * Run - 64 * w;
+      uint64_t bits = mask[w] >> first;
+      if (64 % Run != 0 && first + Run > 64) bits |= mask[w + 1] << (64 - first);
+      const uint64_t worth_running = bits | uint64_t{!skips_empty_runs};
+      if ((worth_running & low_bits(Run)) != 0) runs.partial(run, static_cast<uint32_t>(bits));
+    });
   }
 
   template <int Bits>
@@ -178,6 +208,8 @@ class Group {
 
   char* scratch_;
   const Streams& streams_;
+  const void* functor_;
+  bool is_masked_;
 };
 
 }  // namespace sporos::detail::host

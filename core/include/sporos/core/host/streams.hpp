@@ -1,4 +1,4 @@
-// The arrays that a functor holds, so that a loop which jumps about in them can ask for their memory in time.
+// The arrays that a functor holds. A loop over a grid needs them to prefetch, and to know that all are of its grid.
 #pragma once
 
 #include <sporos/core/detail/math.hpp>
@@ -17,7 +17,9 @@ class Streams {
   explicit Streams(const void* family) : family_(family) {}
 
   void add(const FamilyArray& array) {
-    if (array.family != family_) return;
+    if (array.family == nullptr) return;
+    saw_other_family_ |= array.family != family_;
+    if (array.family != family_ || has_too_many_) return;
     for (int s = 0; s < count_; ++s) {
       if (streams_[s].data == array.data) return;
     }
@@ -25,12 +27,14 @@ class Streams {
       // A functor that holds this much may well use only part of it.
       if (count_ == most) {
         count_ = 0;
-        family_ = this;
+        has_too_many_ = true;
         return;
       }
       streams_[count_++] = {array.data + offset, array.item_bytes};
     }
   }
+
+  SPOROS_INLINE bool saw_other_family() const { return saw_other_family_; }
 
   // Asks for the items first + bit, for the set bits of the word. Gaps ask for item 0, which costs less than a branch.
   SPOROS_INLINE void prefetch(int64_t first, uint64_t word) const {
@@ -54,6 +58,8 @@ class Streams {
   };
 
   const void* family_;
+  bool saw_other_family_ = false;
+  bool has_too_many_ = false;
   int count_ = 0;
   Stream streams_[most];
 };

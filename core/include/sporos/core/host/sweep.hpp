@@ -30,23 +30,8 @@ SPOROS_INLINE void copy_bytes(void* to, const void* from, size_t bytes) {
   __builtin_memcpy(static_cast<char*>(to) + done, static_cast<const char*>(from) + done, bytes - done);
 }
 
-inline constexpr auto lane_bits = [] {
-  struct {
-    alignas(64) uint32_t of[32];
-  } bits{};
-  for (int lane = 0; lane < 32; ++lane) bits.of[lane] = uint32_t{1} << lane;
-  return bits;
-}();
-
-// bits >> lane & 1. From a table, since SSE2 cannot shift each lane by its own count.
-SPOROS_INLINE int test_lane([[maybe_unused]] uint32_t bits, [[maybe_unused]] int lane) {
-  SPOROS_ON_DEVICE(return 0;)
-  SPOROS_ON_HOST(return (bits & lane_bits.of[lane]) != 0 ? 1 : 0;)
-}
-
 // Runs a row of indices. With several lanes, neighbouring indices get different ones, so a reduction vectorises.
-// `Independent` spares a short row the compiler's checks that its loads and stores do not overlap.
-template <int Lanes, int Batch, bool Independent>
+template <int Lanes, int Batch>
 struct Sweep {
   template <class Index, class F>
   SPOROS_INLINE static void row(Index begin, Index end, const F& f) {
@@ -58,9 +43,6 @@ struct Sweep {
         begin = static_cast<Index>(begin + Lanes);
       });
       for (int lane = 0; lane < length % Lanes; ++lane) f(lane, static_cast<Index>(begin + static_cast<Index>(lane)));
-    } else if constexpr (Independent && Batch == 1) {
-      SPOROS_INDEPENDENT_ITERATIONS
-      for (Index i = begin; i < end; ++i) f(0, i);
     } else {
       for_batches<Batch>(begin, end, [&](Index i) SPOROS_ALWAYS_INLINE { f(0, i); });
     }

@@ -2,13 +2,14 @@
 #pragma once
 
 #include <sporos/core/detail/memory.hpp>
+#include <sporos/core/detail/visitors.hpp>
 #include <sporos/core/host/group.hpp>
 #include <sporos/core/host/member.hpp>
 #include <sporos/core/host/schedule.hpp>
 
 namespace sporos::detail::host {
 
-// `Lanes` is what the pattern would like, for a loop that leaves it the choice. `Independent` is as in Group.
+// `Lanes` is what the pattern would like, for a loop that leaves it the choice.
 template <class Loop, int Batch>
 class Worker;
 
@@ -21,9 +22,9 @@ class Worker<Loop, Batch> {
   Worker(const Launch& /*launch*/, const Loop& /*loop*/) {}
   static Streams* streams() { return nullptr; }
 
-  template <int Lanes, bool Independent, class Visit>
+  template <int Lanes, class Visit>
   SPOROS_ALWAYS_INLINE void run(const Loop& loop, int64_t first, int64_t last, const Visit& visit) {
-    loop.template sweep<Sweep<Lanes, Batch, Independent && Loop::has_short_rows>>(first, last, visit);
+    loop.template sweep<Sweep<Lanes, Batch>>(first, last, visit);
   }
 };
 
@@ -38,14 +39,14 @@ class Worker<Loop, Batch> {
   }
   Streams* streams() { return has_streams_ ? &streams_ : nullptr; }
 
-  template <int Lanes, bool Independent, class Visit>
+  template <int Lanes, class Visit>
   SPOROS_ALWAYS_INLINE void run(const Loop& loop, int64_t first, int64_t last, const Visit& visit) {
     // The compiler knows that nothing else points into a local array.
     alignas(64) char local[on_stack ? Loop::scratch_bytes + 1 : 1];
     char* scratch = local;
     if constexpr (!on_stack) scratch = scratch_.template as<char>();
-    constexpr bool is_masked = has_lane_masks && Independent && Lanes == 1 && Loop::likely_vectorises;
-    const Group<Independent, Batch, is_masked> group(scratch, streams_);
+    constexpr bool is_for = is_for_visitor<Visit>;
+    const Group<Batch, is_for && Loop::likely_vectorises, is_for> group(scratch, streams_, &visit.functor);
     for (int64_t unit = first; unit < last; ++unit) loop.unit(group, unit, visit);
   }
 
@@ -72,7 +73,7 @@ class Worker<Loop, Batch> {
   Worker(const Launch& launch, const Loop& loop) { scratch_.allocate(check_team(launch, loop.request)); }
   static Streams* streams() { return nullptr; }
 
-  template <int Lanes, bool Independent, class Visit>
+  template <int Lanes, class Visit>
   SPOROS_ALWAYS_INLINE void run(const Loop& loop, int64_t first, int64_t last, const Visit& visit) {
     char* level0 = scratch_.as<char>();
     char* level1 = level0 + loop.request.total_bytes(0, 1);
