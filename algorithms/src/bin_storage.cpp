@@ -151,10 +151,21 @@ const BinTable& BinStorage::make_bins(int bin_size) {
   return table_;
 }
 
-void BinStorage::finish() { grid_number_ = grid_->number(); }
+void BinStorage::finish(HeldViews read) {
+  read_ = std::move(read);
+  renumberings_.forget();
+  grid_number_ = grid_->number();
+}
 
-const BinTable& BinStorage::table(std::string_view kernel) const {
-  if (grid_number_ == grid_->number()) return table_;
+void BinStorage::require_same_numbers(std::string_view kernel, const HeldViews& used) const {
+  if (const auto other = renumberings_.culprit(used, particles_)) {
+    throw_launch_error(kernel,
+                       "bins '" + label_ + "' need assign(): bins '" + *other + "' have renumbered their particles");
+  }
+}
+
+void BinStorage::require_assigned(std::string_view kernel) const {
+  if (grid_number_ == grid_->number()) return;
   throw_launch_error(kernel, "bins '" + label_ + "' need assign(): " +
                                  (grid_number_ == 0 ? "they hold no particles yet"
                                                     : "grid '" + grid_->label() + "' has lost or moved cells since"));
@@ -176,6 +187,7 @@ void BinStorage::reorder(std::span<const StridedArray> arrays) {
     row_bytes = max(row_bytes, row_items(array) * static_cast<int64_t>(array.item_bytes));
   }
   char* packed = workspace<char>(particles_ * row_bytes);
+  renumberings_.announce(label_, arrays, particles_);
 
   launch(parallel_scan, "sporos::bins::renumber", space, current.bin_count,
          Renumber{current.bins, sorted_.values, sorted_.spare_values});

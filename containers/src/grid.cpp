@@ -3,7 +3,9 @@
 #include <sporos/core/detail/launch.hpp>
 #include <sporos/core/error.hpp>
 
+#include <algorithm>
 #include <atomic>
+#include <cstdlib>
 
 namespace sporos::detail {
 
@@ -20,6 +22,7 @@ Grid::Grid(AnySpace space, std::string_view label, const TreeShape& shape, const
       selection_(space, nodes_.label + "::selection"),
       flags_(space, nodes_.label + "::removal") {
   watch(&arrays().status->fault);
+  note_driver();
   renumber();
 }
 
@@ -34,6 +37,7 @@ void Grid::renumber() {
 
 Fault Grid::catch_up() {
   require_outside_kernel("a grid's host operation");
+  note_driver();
   runtime(space()).wait_for_all();
   const GridStatus status = fetch(space(), arrays().status);
   if (status.changed != 0) {
@@ -41,6 +45,8 @@ Fault Grid::catch_up() {
     nodes_.write_status(&GridStatus::changes, ++changes_);
     nodes_.write_status(&GridStatus::changed, 0);
   }
+  has_appended_ = status.appended != 0;
+  if (has_appended_) nodes_.write_status(&GridStatus::appended, 0);
   nodes_.settle(status);
   for (Field* field : fields_) field->settle();
   runtime(space()).wait(space());
@@ -66,7 +72,7 @@ bool Grid::grow_for_retry() {
   take_exposure();
   const Fault fault = catch_up();
   if (fault.kind == 0) return false;
-  if (fault.kind == out_of_nodes) {
+  if (fault.kind == out_of_nodes && !has_appended_) {
     // Headroom may have been added already, and that may be the last of the limit.
     Pool& pool = *nodes_.child_pool(static_cast<int>(fault.numbers[0]));
     if (pool.grow_for_retry() || pool.capacity() > fault.numbers[1]) {
@@ -84,11 +90,17 @@ std::exception_ptr Grid::describe(const Fault& fault, const std::string& where) 
                                  ? "no more memory is available"
                                  : "a device grows only between kernels and within its memory; use ";
   const int64_t* n = fault.numbers;
-  if (fault.kind == outside_domain) {
+  if (fault.kind == outside_domain || fault.kind == particle_outside_domain) {
     const int rank = nodes_.shape.rank;
+    const std::string cell = detail::to_string(Coord<4>(n[0], n[1], n[2], n[3]), rank);
+    const bool is_wild = std::any_of(n, n + rank, [](int64_t c) { return std::abs(c) >= coord_limit / 2 * 3; });
     return std::make_exception_ptr(
-        DomainError(start + "cannot activate " + detail::to_string(Coord<4>(n[0], n[1], n[2], n[3]), rank) +
-                    ", which is outside the domain " + detail::to_string(arrays().domain, rank)));
+        DomainError(start +
+                    (fault.kind == outside_domain
+                         ? "cannot activate " + cell + ", which is"
+                         : "particle " + to_string(n[4]) + " is in cell " + cell + ", so its footprint reaches") +
+                    " outside the domain " + detail::to_string(arrays().domain, rank) +
+                    (is_wild ? "; a position that is NaN or very far away gives such a cell" : "")));
   }
   if (fault.kind == out_of_list_items) {
     return std::make_exception_ptr(CapacityError(start + "a CellList has no room for item " + to_string(n[0]) +
@@ -100,7 +112,9 @@ std::exception_ptr Grid::describe(const Fault& fault, const std::string& where) 
   const std::string reason = n[1] == pool.max_nodes() ? "that is the most that can be numbered"
                              : n[1] == pool.limit()
                                  ? "that is the limit that limit_blocks set"
-                                 : advice + (space().grows_in_kernel() ? "" : "parallel_activate or reserve");
+                                 : advice + (space().grows_in_kernel() ? ""
+                                             : has_appended_ ? "reserve, since a kernel that appends cannot be repeated"
+                                                             : "parallel_activate or reserve");
   return std::make_exception_ptr(CapacityError(start + "ran out of room at " + to_string(n[1]) + what + ": " + reason));
 }
 

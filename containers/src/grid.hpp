@@ -85,6 +85,7 @@ class Grid final : public GridStorage {
   Buffer selection_;
   Buffer flags_;
   bool lists_are_current_ = false;
+  bool has_appended_ = false;  // In the kernels that catch_up last waited for.
   int64_t generations_ = 0;
   int64_t changes_ = 0;
   uint64_t number_ = 0;

@@ -101,7 +101,7 @@ void copy_strided(AnySpace space, const StridedArray& to, const StridedArray& fr
 }
 
 // The caller's instance where it can reach the memory, and otherwise the array's own.
-AnySpace instance_for(const AnySpace* queue, const StridedArray& array) {
+AnySpace copying_instance(const AnySpace* queue, const StridedArray& array) {
   return queue != nullptr && queue->on_host() == array.space.on_host() ? *queue : array.space;
 }
 
@@ -156,13 +156,13 @@ void copy_array(const AnySpace* queue, const StridedArray& to, const StridedArra
     throw Error("deep_copy got a View with no storage");
   in_order(queue, !to.space.on_host() || !from.space.on_host(), [&] {
     if (count_of(to) == 0 || (to.data == from.data && same_strides(to, from))) return;
-    transfer(instance_for(queue, to), to, instance_for(queue, from), from);
+    transfer(copying_instance(queue, to), to, copying_instance(queue, from), from);
   });
 }
 
 void fill_array(const AnySpace* queue, const StridedArray& to, const void* value) {
   if (count_of(to) == 0 || to.data == nullptr) return;
-  const AnySpace space = instance_for(queue, to);
+  const AnySpace space = copying_instance(queue, to);
   in_order(queue, !space.on_host(), [&] {
     if (is_contiguous(to)) return fill_items(space, to.data, count_of(to), value, to.item_bytes);
     Buffer one(space, "sporos::deep_copy");

@@ -2,6 +2,7 @@
 
 #include <sporos/core/detail/launch.hpp>
 #include <sporos/core/detail/runtime.hpp>
+#include <sporos/core/error.hpp>
 
 #include <algorithm>
 #include <cstdio>
@@ -27,6 +28,33 @@ constexpr int unnamed_kernel = -2;
 // Labels that a program makes up for each launch must not pile up.
 constexpr size_t max_labels = 256;
 
+const void* this_thread() {
+  thread_local char marker;
+  return &marker;
+}
+
+// Calls f(source) for every source, and then throws what they threw as one error.
+template <class F>
+void throw_together(const std::vector<FaultSource*>& sources, const F& f) {
+  std::string message;
+  bool is_capacity = false;
+  const auto add = [&](const Error& error) {
+    message += (message.empty() ? "" : "; and ") + std::string(error.what());
+  };
+  for (FaultSource* source : sources) {
+    try {
+      f(*source);
+    } catch (const CapacityError& error) {
+      is_capacity = is_capacity || message.empty();
+      add(error);
+    } catch (const DomainError& error) {
+      add(error);
+    }
+  }
+  if (is_capacity) throw CapacityError(message);
+  if (!message.empty()) throw DomainError(message);
+}
+
 }  // namespace
 
 int FaultSource::number_of(const Launch* launch) {
@@ -38,7 +66,10 @@ int FaultSource::number_of(const Launch* launch) {
   return static_cast<int>(kernels_.size()) - 1;
 }
 
+void FaultSource::note_driver() { store_release(&driver_, this_thread()); }
+
 void FaultSource::list(AnySpace instance) {
+  last_user_ = this_thread();
   if (instances_.empty()) watchlist().sources.push_back(this);
   if (std::find(instances_.begin(), instances_.end(), instance) == instances_.end()) instances_.push_back(instance);
 }
@@ -68,14 +99,19 @@ bool FaultSource::take_exposure() {
   return true;
 }
 
+void FaultSource::sync_all(const std::vector<FaultSource*>& sources) {
+  throw_together(sources, [](FaultSource& source) { source.sync(); });
+}
+
 void FaultSource::throw_pending(AnySpace space, bool every_instance) {
   const std::lock_guard lock(watchlist().mutex);
-  for (FaultSource* source : watchlist().sources) {
-    if (source->space_.on_host() != space.on_host()) continue;
-    if (!every_instance && std::count(source->instances_.begin(), source->instances_.end(), space) == 0) continue;
-    const int kind = space.on_host() ? load_acquire(&source->fault_->kind) : fetch(space, &source->fault_->kind);
-    if (kind != 0) source->clear_and_throw(fetch(space, source->fault_));
-  }
+  throw_together(watchlist().sources, [&](FaultSource& source) {
+    if (source.space_.on_host() != space.on_host()) return;
+    if (source.last_user_ != this_thread() && load_acquire(&source.driver_) != this_thread()) return;
+    if (!every_instance && std::ranges::count(source.instances_, space) == 0) return;
+    const int kind = space.on_host() ? load_acquire(&source.fault_->kind) : fetch(space, &source.fault_->kind);
+    if (kind != 0) source.clear_and_throw(fetch(space, source.fault_));
+  });
 }
 
 void FaultSource::clear_fault() {

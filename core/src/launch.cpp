@@ -8,7 +8,9 @@
 
 #include "runtimes.hpp"
 
+#include <algorithm>
 #include <chrono>
+#include <mutex>
 #include <utility>
 
 namespace sporos::detail {
@@ -51,6 +53,11 @@ Launch::Launch(Pattern pattern, std::string_view label, AnySpace space, BlockDim
 
 Launch::~Launch() {
   current_launch = nullptr;
+  // The functor's own exception is on its way to the caller. These would otherwise be thrown by an innocent later call.
+  try {
+    if (!faulted_.empty()) FaultSource::sync_all(faulted_);
+  } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch)
+  }
 #ifdef SPOROS_ENABLE_CUDA
   if (!space_.on_host()) pop_nvtx_range();
 #endif
@@ -63,7 +70,7 @@ void Launch::finish() {
     runtime(space_).wait(space_);
     BlockDimTuner::active()->record(label_, (seconds_now() - start_seconds_) / static_cast<double>(timed_items_));
   }
-  if (faulted_ != nullptr) faulted_->sync();
+  if (!faulted_.empty()) FaultSource::sync_all(std::exchange(faulted_, {}));
 }
 
 int Launch::tuned_block_dim(std::span<const int> candidates, int64_t items) {
@@ -87,7 +94,11 @@ Launch* Launch::current() { return current_launch; }
 Launch* Launch::exchange_current(Launch* launch) { return std::exchange(current_launch, launch); }
 
 void Launch::note_fault(FaultSource* source) {
-  if (load_relaxed(&faulted_) == nullptr) atomic_compare_exchange(&faulted_, nullptr, source);
+  if (load_acquire(&last_faulted_) == source) return;
+  static constinit std::mutex mutex;
+  const std::lock_guard lock(mutex);
+  if (std::ranges::find(faulted_, source) == faulted_.end()) faulted_.push_back(source);
+  store_release(&last_faulted_, source);
 }
 
 }  // namespace sporos::detail

@@ -31,6 +31,8 @@ void fence(AnySpace space) {
   FaultSource::throw_pending(space, space.on_host());
 }
 
+void wait(AnySpace space) { runtime(space).wait(space); }
+
 void fence_devices() {
 #ifdef SPOROS_ENABLE_CUDA
   if (!cuda_is_started()) return;
@@ -40,6 +42,13 @@ void fence_devices() {
 }
 
 }  // namespace detail
+
+#ifdef SPOROS_ENABLE_OPENMP
+OpenMP::OpenMP(int threads) {
+  if (threads < 1) throw LaunchError("OpenMP needs at least 1 thread, but was given " + std::to_string(threads));
+  self_.threads = threads;
+}
+#endif
 
 void fence() {
   detail::fence(Serial());

@@ -48,12 +48,12 @@ SPOROS_FUNCTION inline float distance_from(const Around& phi) {
 }
 
 template <class Function>
-void update(const char* label, Field& phi, Field& spare, const Function& f) {
+void update(const char* label, const Field& phi, const Field& spare, const Function& f) {
   sp::transform(label, sp::ActivePolicy(phi.grid()).with(sp::stencil<sp::Star<1>>(phi)), spare, f);
-  std::swap(phi, spare);
+  sp::swap_values(phi, spare);
 }
 
-static inline void advance(Field& phi, Field& spare, const Orbit& orbit, int step) {
+static inline void advance(const Field& phi, const Field& spare, const Orbit& orbit, int step) {
   const Grid grid = phi.grid();
   sp::dilate(grid, sp::Star<1>{}, phi, SPOROS_LAMBDA(Cell, Around u) { return distance_from(u); });
   // Lax-Wendroff, an axis at a time. Past the band's edge, the values are extrapolated.

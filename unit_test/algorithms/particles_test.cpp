@@ -1,6 +1,7 @@
 // Bins, scatter and gather against loops over a std::map.
 #include "support/grids.hpp"
 
+#include <cmath>
 #include <map>
 
 namespace test {
@@ -168,7 +169,7 @@ SPACE_TEST(Particles, MisuseThrows) {
   const auto scatter = [&] { sp::scatter("add", bins, field, add); };
 
   EXPECT_TRUE(throws<sp::LaunchError>(scatter, {"'bins'", "assign"}));
-  EXPECT_TRUE(throws<sp::DomainError>([&] { bins.assign(15, diagonal); }, {"'grid'", "(16, 1)"}));
+  EXPECT_TRUE(throws<sp::DomainError>([&] { bins.assign(15, diagonal); }, {"'grid'", "particle 14", "(15, 1)"}));
   EXPECT_TRUE(throws<sp::LaunchError>(scatter, {"assign"}));
   bins.assign(0, diagonal);
   scatter();
@@ -179,6 +180,47 @@ SPACE_TEST(Particles, MisuseThrows) {
       throws<sp::DomainError>([&] { bins.reorder(sp::View<int*, Space>("short", 13)); }, {"'short'", "13", "14"}));
   grid.clear();
   EXPECT_TRUE(throws<sp::LaunchError>(scatter, {"lost or moved"}));
+
+  const auto one_is_lost = SPOROS_LAMBDA(int p) { return sp::floor_coord(sp::Vec<float, 2>{p == 70 ? NAN : 5, 5}); };
+  EXPECT_TRUE(throws<sp::DomainError>([&] { bins.assign(99, one_is_lost); }, {"particle 70", "NaN"}));
+
+  const sp::Bins<Grid, sp::Window<0, 1>> corners("corners", grid);
+  corners.assign(14, diagonal);
+  const auto behind = SPOROS_LAMBDA(int, sp::Tile<Field, sp::Window<0, 1>> tile) { tile(-1, 0) += {1, 1}; };
+  EXPECT_TRUE(fails_check<Space>([&] { sp::scatter("behind", corners, field, behind); }, "outside the footprint"));
+}
+
+SPACE_TEST(Particles, BinsThrowOnceOthersHaveRenumberedTheirParticles) {
+  using Grid = GridOf<Space, P<>, B<4, 4>>;
+  using Field = sp::SparseView<int, Grid>;
+  std::mt19937 random(3);
+  const Grid grid("grid", {64, 64});
+  const Field field("field", grid);
+  const auto ions = to_view<Space>(random_cells<2>(random, {{1, 1}, {63, 63}}, 500));
+  const auto electrons = to_view<Space>(random_cells<2>(random, {{1, 1}, {63, 63}}, 500));
+  const auto ion_cell = SPOROS_LAMBDA(int p) { return ions(p); };
+  const auto* ion_data = ions.data();
+  const auto count = SPOROS_LAMBDA(int, sp::Tile<Field, sp::Cube<1>> tile) { tile(0, 0) += 1; };
+  const auto look = SPOROS_LAMBDA(int, sp::Stencil<Field, sp::Cube<1>>){};
+
+  const sp::Bins<Grid> first("first", Grid("coarse", {64, 64}));
+  const sp::Bins<Grid> second("second", grid);
+  const sp::Bins<Grid> by_pointer("by pointer", grid);
+  const sp::Bins<Grid> other_species("other species", grid);
+  first.assign(500, ion_cell);
+  second.assign(400, ion_cell);
+  by_pointer.assign(500, SPOROS_LAMBDA(int p) { return ion_data[p]; });
+  other_species.assign(500, SPOROS_LAMBDA(int p) { return electrons(p); });
+  first.reorder(ions);
+
+  EXPECT_TRUE(throws<sp::LaunchError>([&] { sp::scatter("count", second, field, count); }, {"'second'", "'first'"}));
+  EXPECT_TRUE(throws<sp::LaunchError>([&] { sp::gather("look", second, field, look); }, {"renumbered"}));
+  EXPECT_TRUE(throws<sp::LaunchError>([&] { second.reorder(ions); }, {"renumbered"}));
+  EXPECT_TRUE(throws<sp::LaunchError>([&] { sp::gather("look", by_pointer, field, look); }, {"renumbered"}));
+  sp::scatter("count", other_species, field, count);
+  second.assign(400, ion_cell);
+  sp::scatter("count", second, field, count);
+  EXPECT_EQ(sp::sum(field), 900);
 }
 
 }  // namespace test

@@ -114,22 +114,17 @@ TEST(HostErrors, AKernelCannotManageItsGrid) {
   EXPECT_EQ(grid.active_count(), 1);
 }
 
-#ifdef SPOROS_ENABLE_DEBUG_CHECKS
-TEST(HostErrors, DebugChecksCatchStaleAndForeignCellsAndWideTaps) {
-  using Grid = Plane<sp::Serial>;
-  const Grid grid("plane", {8, 8});
-  const sp::SparseView<int, Grid> x("x", grid);
-  const Grid::Cell cell = grid.activate(1, 1);
-  EXPECT_TRUE(throws<sp::Error>([&] { x(Grid("other", {8, 8}).activate(1, 1)); }, {"another grid"}));
-  const auto corner = [](Grid::Cell /*cell*/, auto u) { u(1, 1); };
-  EXPECT_TRUE(throws<sp::Error>(
-      [&] { sp::parallel_for(sp::ActivePolicy(grid).with(sp::stencil<sp::Star<1>>(x)), corner); }, {"shape"}));
-  grid.clear();
-  EXPECT_TRUE(throws<sp::Error>([&] { x(cell); }, {"removed"}));
-}
-#endif
-
 #ifdef SPOROS_STAND_IN
+TEST(DeviceErrors, AKernelThatAppendsIsNotRepeated) {
+  using Grid = GridOf<sp::Cuda, P<>, D<64>, B<1024>>;
+  const Grid grid("line", 1 << 26);
+  const sp::CellList<int, Grid> ids("ids", grid);
+  const auto append = SPOROS_LAMBDA(int i) { ids.append(grid.activate(i << 16), i); };
+  EXPECT_TRUE(throws<sp::CapacityError>([&] { sp::parallel_activate(grid, 1000, append); }, {"appends", "reserve"}));
+  sp::parallel_activate(grid, 1000, SPOROS_LAMBDA(int i) { grid.activate(i << 16); });
+  EXPECT_EQ(grid.active_count(), 1000);
+}
+
 TEST(DeviceErrors, APlainKernelThatOutgrowsTheHeadroomThrowsAtTheNextFence) {
   using Grid = GridOf<sp::Cuda, P<>, D<64>, B<1024>>;
   const Grid grid("line", 1 << 26);

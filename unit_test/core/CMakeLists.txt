@@ -1,5 +1,5 @@
-sporos_add_suite(core copy_test.cpp launch_test.cpp memory_test.cpp range_test.cpp reduce_test.cpp team_test.cpp
-                 view_test.cpp)
+sporos_add_suite(core copy_test.cpp functor_test.cpp launch_test.cpp memory_test.cpp range_test.cpp reduce_test.cpp
+                 team_test.cpp view_test.cpp)
 
 add_library(printing_tool MODULE printing_tool.cpp)
 if(Sporos_TEST_SANITIZER)
@@ -31,5 +31,7 @@ else()
   add_misuse_test(repeated_trait "each kind of trait" ${check_syntax})
   add_misuse_test(missing_index "write a const parallel_for functor" ${check_syntax})
   add_misuse_test(sum_by_value "write a const parallel_reduce functor" ${check_syntax})
+  add_misuse_test(atomic_view "never atomic" ${check_syntax})
+  add_misuse_test(functor_scratch "set_scratch_size" ${check_syntax})
   add_misuse_test(missing_final "write a const parallel_scan functor" ${check_syntax})
 endif()

@@ -8,6 +8,10 @@ struct HostOnly {
   void operator()(int i) const;
 };
 
+struct WithScratchSize : HostOnly {
+  size_t team_shmem_size(int team_size) const;
+};
+
 int main() {
   int sum = 0;
 #if defined(MISUSE_unknown_trait)
@@ -20,6 +24,10 @@ int main() {
   sp::parallel_reduce(1, [](int i, int partial) { partial += i; }, sum);
 #elif defined(MISUSE_missing_final)
   sp::parallel_scan(1, [](int i, int& partial) { partial += i; }, sum);
+#elif defined(MISUSE_atomic_view)
+  sp::View<int*, sp::MemoryTraits<4>>("counts", 1);
+#elif defined(MISUSE_functor_scratch)
+  sp::parallel_for(1, WithScratchSize());
 #elif defined(MISUSE_host_functor) || defined(MISUSE_host_compiler)
   sp::parallel_for(sp::RangePolicy<sp::Cuda>(0, 1), HostOnly());
 #else

@@ -81,6 +81,23 @@ SPACE_TEST(Reduce, LocationsTakeTheEarliestTie) {
   EXPECT_TRUE(least.loc == std::numeric_limits<int>::max() && most.val == -HUGE_VALF);
 }
 
+SPACE_TEST(Reduce, LocationsAreFoundAmongValuesThatEqualTheIdentity) {
+  using Unsigned = sp::ValLocScalar<unsigned, int>;
+  const sp::View<unsigned*, Space> zeros("zeros", 100);
+  const sp::View<Unsigned, Space> strict("strict");
+  Unsigned odd{};
+  Least::value_type infinite{};
+  sp::parallel_reduce(
+      sp::RangePolicy<Space>(4, 100),
+      SPOROS_LAMBDA(int i, Unsigned& first, Unsigned& first_odd, Least::value_type& least) {
+        if (zeros(i) > first.val) first = {zeros(i), i};
+        if (i % 2 == 1 && zeros(i) >= first_odd.val) first_odd = {zeros(i), i};
+        if (HUGE_VALF <= least.val) least = {HUGE_VALF, i};
+      },
+      sp::MaxLoc(strict), sp::MaxLoc(odd), Least(infinite));
+  EXPECT_EQ((Ints{value_of(strict).loc, odd.loc, infinite.loc}), (Ints{4, 5, 4}));
+}
+
 // The map x -> scale * x + shift. Composing these does not commute.
 struct Affine {
   unsigned scale;

@@ -5,6 +5,25 @@ namespace {
 
 SPACE_SUITE(View);
 
+SPACE_TEST(View, StridesAndMirrorsAreAsInKokkos) {
+  EXPECT_EQ((sp::View<int*, sp::LayoutLeft, Space>("left", 7).stride(1)), 7U);
+  EXPECT_EQ((sp::View<int*, sp::LayoutRight, Space>("right", 7).stride(1)), 1U);
+  const sp::View<int***, sp::LayoutLeft, Space> box("box", 5, 4, 3);
+  EXPECT_EQ(box.stride(5), 60U);
+  sp::parallel_for(sp::RangePolicy<Space>(0, 60), SPOROS_LAMBDA(int i) { box.data()[i] = i; });
+
+  const auto two_rows = sp::subview(box, std::pair(1, 3), 0, sp::ALL);
+  static_assert(std::is_same_v<typename decltype(two_rows)::array_layout, sp::LayoutLeft>);
+  const auto mirror = sp::create_mirror(two_rows);
+  sp::deep_copy(mirror, two_rows);
+  EXPECT_EQ(in_memory(mirror), (Ints{1, 2, 21, 22, 41, 42}));
+
+  const auto strided = sp::subview(box, 1, std::pair(0, 2), sp::ALL);
+  const auto strided_mirror = sp::create_mirror(strided);
+  sp::deep_copy(strided_mirror, strided);
+  EXPECT_EQ(in_memory(strided_mirror), (Ints{1, 6, 21, 26, 41, 46}));
+}
+
 SPACE_TEST(View, StartsValueInitialised) {
   struct Rgb {
     char red = 1, green = 2, blue = 3;
@@ -116,15 +135,17 @@ TEST(HostView, WrapsTheCallersMemory) {
   EXPECT_FALSE(Host<int*>(nullptr, 0).is_allocated());
 }
 
-TEST(Subview, KeepsTheLayoutWhereItIsContiguous) {
+TEST(Subview, KeepsTheLayoutWhereKokkosDoes) {
   const Host<int***> right("right", 4, 5, 6);
   const Host<int***, sp::LayoutLeft> left("left", 4, 5, 6);
   const Host<int**> rows = sp::subview(right, 2, std::pair(1, 3), sp::ALL);
   const Host<int**, sp::LayoutLeft> columns = sp::subview(left, sp::ALL, std::pair(1, 3), 2);
-  const auto strided = sp::subview(right, std::pair(1, 4), 2, std::pair(2, 4));
+  const Host<int**> with_gaps = sp::subview(right, std::pair(1, 4), 2, std::pair(2, 4));
+  EXPECT_TRUE(&with_gaps(2, 1) == &right(3, 2, 3) && !with_gaps.span_is_contiguous());
+  const auto strided = sp::subview(right, std::pair(1, 4), std::pair(2, 4), 2);
   static_assert(std::is_same_v<decltype(strided)::array_layout, sp::LayoutStride>);
   EXPECT_TRUE(&rows(1, 4) == &right(2, 2, 4) && &columns(3, 1) == &left(3, 2, 2));
-  EXPECT_TRUE(&strided(2, 1) == &right(3, 2, 3) && !strided.span_is_contiguous());
+  EXPECT_TRUE(&strided(2, 1) == &right(3, 3, 2) && !strided.span_is_contiguous());
   EXPECT_TRUE(&sp::subview(strided, 1, 0)() == &right(2, 2, 2));
   EXPECT_TRUE(throws<sp::Error>([&] { const Host<int**> packed = strided; }, {"strided"}));
 }

@@ -80,6 +80,27 @@ testing::AssertionResult throws(const Call& call, const std::vector<std::string>
   return testing::AssertionFailure() << "nothing was thrown";
 }
 
+// Whether the call's kernel fails a check with these words. A device prints them, and its next fence throws.
+template <class Space, class Call>
+testing::AssertionResult fails_check(const Call& call, const std::string& words) {
+  if constexpr (sp::HostExecutionSpace<Space>) {
+    return throws<sp::Error>(call, {words});
+  } else {
+#ifdef SPOROS_STAND_IN
+    testing::internal::CaptureStdout();
+    const auto threw = throws<sp::Error>([&] {
+      call();
+      Space().fence();
+    });
+    const std::string printed = testing::internal::GetCapturedStdout();
+    if (!threw || printed.find(words) != std::string::npos) return threw;
+    return testing::AssertionFailure() << '"' << printed << "\" lacks \"" << words << '"';
+#else
+    return testing::AssertionSuccess();  // Not run: on a real device it would end every later test too.
+#endif
+  }
+}
+
 }  // namespace test
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a name to declare.

@@ -2,6 +2,8 @@
 #include "early_grid.hpp"
 #include "suite.hpp"
 
+#include <Kokkos_ScatterView.hpp>
+
 namespace test {
 namespace {
 
@@ -9,6 +11,24 @@ KOKKOS_SUITE(KokkosKernel);
 
 template <class Space>
 using Line = GridOf<Space, P<>, B<8>>;
+
+// In a Kokkos with no threads, these are plain adds.
+SPACE_TEST(KokkosKernel, AtomicsOfKokkosLoseNothingInOurDefaultLoop) {
+  if constexpr (std::is_same_v<Space, Kokkos::DefaultHostExecutionSpace>) {
+    constexpr int adds = 300'000;
+    const Kokkos::View<int*, Space> counts("counts", 2);
+    const Kokkos::View<int*, Space, Kokkos::MemoryTraits<Kokkos::Atomic>> atomic = counts;
+    Kokkos::View<int*, Space> scattered("scattered", 1);
+    const Kokkos::Experimental::ScatterView<int*, Kokkos::LayoutRight, Space> scatter(scattered);
+    sp::parallel_for(sp::RangePolicy<sp::DefaultHostExecutionSpace>(0, adds), [=](int) {
+      Kokkos::atomic_add(&counts(0), 1);
+      atomic(1) += 1;
+      scatter.access()(0) += 1;
+    });
+    Kokkos::Experimental::contribute(scattered, scatter);
+    EXPECT_EQ((std::vector{counts(0), counts(1), scattered(0)}), std::vector(3, adds));
+  }
+}
 
 SPACE_TEST(KokkosKernel, ActivatesWritesAndReadsASparseView) {
   const Line<Space> grid("line", {-30000}, {30000});

@@ -60,7 +60,7 @@ SPACE_TEST(KokkosViews, KeepTheGapsBetweenRows) {
 
   const sp::View<const int**, LayoutRight, Space> read_only = sp::as_sporos(interior);
   EXPECT_TRUE(same_elements(read_only, interior, 2));
-  EXPECT_TRUE(throws<sp::Error>([&] { as_kokkos(read_only); }, {"whole", "LayoutStride"}));
+  EXPECT_TRUE(same_elements(as_kokkos(read_only), interior, 2));
   EXPECT_TRUE(same_elements(as_kokkos(sp::View<const int**, LayoutStride, Space>(read_only)), interior, 2));
 
   const View<int** [3], LayoutRight, Space> vectors("vectors", 4, 5);

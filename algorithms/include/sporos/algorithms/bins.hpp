@@ -20,7 +20,7 @@ class Bins {
   Bins(std::string_view label, const Grid& grid) : storage_(new detail::BinStorage(grid.shared_storage(), label)) {}
 
   // Bins particles 0 to count - 1 by cell_of(particle), which returns a Coord and must be safe to repeat, and activates
-  // their footprints. Throws DomainError if one reaches outside the domain.
+  // their footprints. Throws DomainError, which names the particle, if one reaches outside the domain.
   template <class CellOf>
   void assign(int64_t count, const CellOf& cell_of) const {
     using Index = detail::IndexFor<CellOf, 0, int64_t>;
@@ -40,11 +40,13 @@ class Bins {
     parallel_activate(
         label() + "::activate_footprints", grid, table.bin_count,
         detail::ActivateFootprints<Tree, Footprint>{detail::Activator<Tree>(grid.storage()), table.bins, occupied});
-    storage().finish();
+    detail::HeldViews read;
+    read.add(cell_of);
+    storage().finish(std::move(read));
   }
 
   // Renumbers the particles in the order of the bins, and moves their rows in these views to match. Pass every view
-  // that is indexed by particle. Done now and then, it keeps scatter and gather streaming through memory.
+  // that is indexed by particle. Other Bins of these particles then throw until they are assigned again.
   template <detail::DenseView... Views>
   void reorder(const Views&... views) const {
     static_assert(((Views::rank() > 0 && !std::is_const_v<typename Views::value_type> &&

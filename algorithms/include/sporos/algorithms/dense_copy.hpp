@@ -42,14 +42,11 @@ void copy_dense(const Dense& dense, const SparseView<T, Grid>& sparse, const typ
                 "deep_copy needs views of the same rank and value type");
   const Grid grid = sparse.grid();
   if constexpr (SameMemory<Dense, Grid>) {
-    if constexpr (ToDense) {
-      deep_copy(dense, sparse.background());
-    } else {
-      sporos::fence();
-    }
+    grid.sync();
+    if constexpr (ToDense) deep_copy(dense, sparse.background());
     parallel_for("sporos::deep_copy::dense", ActivePolicy(grid).within(box_of(dense, origin)),
                  CopyDense<Dense, SparseView<T, Grid>, ToDense>{dense, sparse, origin});
-    grid.space().fence();
+    wait(grid.space());
   } else {
     const auto staged = create_mirror(grid.space(), dense);
     if constexpr (!ToDense) deep_copy(staged, dense);

@@ -51,7 +51,7 @@ void gather(std::string_view label, const BinPolicy<Bins<Grid, Footprint>, Trait
                                    Functor, Later...>,
                 "write a const gather functor as (int particle, Stencil<View, Footprint> u); a later stage also takes "
                 "the trivially copyable result of the one before");
-  const Loop loop{{{}, detail::checked_table<Functor, Later...>(label, policy, view)},
+  const Loop loop{{{}, detail::checked_table(label, policy, view, f, later...)},
                   detail::Topology<typename Grid::tree_type>(view.storage().grid()->arrays()),
                   view.data()};
   parallel_for(label, detail::with_loop(policy, loop),

@@ -125,7 +125,7 @@ void scatter(std::string_view label, const BinPolicy<Bins<Grid, Footprint>, Trai
                                    Later...>,
                 "write a const scatter functor as (int particle, Tile<View, Footprint> tile); a later stage also takes "
                 "the trivially copyable result of the one before");
-  const detail::BinTable& table = detail::checked_table<Functor, Later...>(label, policy, view);
+  const detail::BinTable& table = detail::checked_table(label, policy, view, f, later...);
   T* tiles = policy.bins.storage().template workspace<T>(table.bin_count * Loop::tile_cells);
   parallel_for(label, detail::with_loop(policy, Loop{{{}, table}, tiles}),
                detail::RunStages<typename Grid::execution_space, Functor, Later...>{{{f}, {later}...}});

@@ -50,12 +50,13 @@ void deep_copy(const SparseView<T, ToGrid>& to, const SparseView<U, FromGrid>& f
     throw Error("deep_copy: '" + to.label() + "' and '" + from.label() +
                 "' have different backgrounds, so their inactive cells cannot read the same");
   }
-  fence();
+  from.grid().sync();
+  to.grid().sync();
   const auto space = to.grid().space();
   if constexpr (std::same_as<ToGrid, FromGrid>) {
     if (to.grid() == from.grid()) {
       detail::assign_pointwise("sporos::deep_copy::values", to, detail::ValueOf<SparseView<T, ToGrid>>{from});
-      return space.fence();
+      return detail::wait(space);
     }
   }
 
@@ -76,7 +77,7 @@ void deep_copy(const SparseView<T, ToGrid>& to, const SparseView<U, FromGrid>& f
     detail::import_cells<Brick>(to, detail::Imported<T, true>{{bricks.data(), count}, masks.data(), values.data()},
                                 all_fit, forget_values);
   }
-  space.fence();
+  detail::wait(space);
 }
 
 // Kokkos's way to set every element, which here could mean the active cells or the background too.

@@ -48,7 +48,9 @@ template <class Tree, class Space, detail::PolicyOrCount Policy, class Functor>
 void parallel_activate(std::string_view label, const SparseGrid<Tree, Space>& grid, const Policy& policy,
                        const Functor& functor) {
   if constexpr (std::integral<Policy>) {
-    parallel_activate(label, grid, RangePolicy<Space>(grid.space(), 0, policy), functor);
+    auto space = detail::space_of_functor<Functor, detail::native<Space>>();
+    if constexpr (std::same_as<decltype(space), detail::native<Space>>) space = grid.space();
+    parallel_activate(label, grid, RangePolicy(space, 0, policy), functor);
   } else {
     static_assert(
         std::same_as<typename Policy::execution_space::memory_space, typename detail::native<Space>::memory_space>,

@@ -20,12 +20,14 @@ class CellList {
         heads_(storage_->heads()),
         chunks_(storage_->chunks()),
         grid_stamp_(&grid.storage().arrays().status->stamp),
+        appended_(&grid.storage().arrays().status->appended),
         faults_(&grid.storage(), &grid.storage().arrays().status->fault, grid.space()) {}
 
   // Safe from any number of threads. Returns the item's position, or -1 for a false cell or when memory has run out.
   SPOROS_FUNCTION int64_t append(const Cell& cell, const T& value) const {
     if (!cell) return -1;
     detail::ListHead& head = head_of(cell);
+    if constexpr (!HostExecutionSpace<typename Grid::execution_space>) detail::raise_flag(appended_);
     const int64_t position = atomic_fetch_add(&head.size, 1);
     T* item =
         position >= detail::Chunks::max_size ? nullptr : locate(head, position, [&](uint32_t* link, int size_class) {
@@ -105,6 +107,7 @@ class CellList {
   detail::ListHead* heads_ = nullptr;
   detail::Chunks chunks_;
   const detail::Stamp* grid_stamp_ = &detail::no_stamp;
+  int* appended_ = nullptr;
   detail::FaultReporter faults_;
 };
 

@@ -11,13 +11,16 @@ namespace sporos {
 struct LayoutRight {};
 // The first index is adjacent in memory.
 struct LayoutLeft {};
-// Any strides: what subview gives when its elements are not contiguous.
+// Any strides. The other two allow only gaps between whole rows or columns.
 struct LayoutStride {};
 
-// Accepted for Kokkos's sake, and without effect. A View made from a pointer or from scratch never owns its memory.
-enum MemoryTraitFlags : std::uint8_t { Unmanaged = 1, RandomAccess = 2, Restrict = 8 };
+// Hints, and without effect. A View made from a pointer or from scratch never owns its memory.
+enum MemoryTraitFlags : std::uint8_t { Unmanaged = 1, RandomAccess = 2, Restrict = 8, Aligned = 16 };
 template <unsigned Flags>
 struct MemoryTraits {
+  static_assert((Flags & ~unsigned{Unmanaged | RandomAccess | Restrict | Aligned}) == 0,
+                "a View of Sporos is never atomic; use atomic_add and the like. MemoryTraits takes Unmanaged, "
+                "RandomAccess, Restrict and Aligned");
   static constexpr unsigned memory_flags = Flags;
 };
 using MemoryUnmanaged = MemoryTraits<Unmanaged>;

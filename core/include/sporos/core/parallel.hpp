@@ -4,6 +4,7 @@
 #pragma once
 
 #include <sporos/core/detail/backend.hpp>
+#include <sporos/core/detail/serial_kokkos.hpp>
 #include <sporos/core/range_policy.hpp>
 #include <sporos/core/team_ranges.hpp>
 
@@ -36,17 +37,47 @@ constexpr bool updates_results(std::integer_sequence<int, N...> /*results*/) {
   return (updates_parameter<Functor, First + N> && ...);
 }
 
-// A count stands for RangePolicy<>(0, count).
+// The space that a functor names, as in Kokkos, or else `Default`.
+template <class Functor, class Default>
+auto space_of_functor() {
+  if constexpr (requires { typename Functor::execution_space; }) {
+    return native<typename Functor::execution_space>();
+  } else if constexpr (requires { typename Functor::device_type::execution_space; }) {
+    return native<typename Functor::device_type::execution_space>();
+  } else {
+    return Default();
+  }
+}
+
+// A count stands for RangePolicy(0, count) on the functor's space.
 template <class T>
 concept PolicyOrCount = ExecutionPolicy<T> || std::integral<T>;
 
-template <PolicyOrCount Policy>
+template <class Functor, PolicyOrCount Policy>
 decltype(auto) as_policy(const Policy& policy) {
   if constexpr (std::integral<Policy>) {
-    return RangePolicy<>(0, policy);
+    return RangePolicy(space_of_functor<Functor, DefaultExecutionSpace>(), 0, policy);
   } else {
     return (policy);
   }
+}
+
+// Beside a Kokkos with no threads, a user's kernel gets threads only from an instance that says how many.
+template <class Functor>
+AnySpace instance_for(std::string_view label, AnySpace space) {
+  if (sees_serial_kokkos<Functor> && space.kind == SpaceKind::openmp && space.threads == 0 &&
+      !label.starts_with("sporos::")) {
+    space.threads = 1;
+  }
+  return space;
+}
+
+template <class Reducer, class Loop>
+Reducer for_loop(Reducer reducer, [[maybe_unused]] const Loop& loop) {
+  if constexpr (requires { reducer.starts_at(loop.begin); }) {
+    if (loop.count > 0) reducer.starts_at(loop.begin);
+  }
+  return reducer;
 }
 
 template <Pattern Kind, class Policy, class Functor, class... Reducers>
@@ -66,18 +97,22 @@ void dispatch(std::string_view label, const Policy& policy, const Functor& funct
   static_assert(fits || Kind != Pattern::parallel_reduce,
                 "write a const parallel_reduce functor as (the policy's arguments, T& sum), with one T& for each "
                 "result, of that result's exact type");
+  static_assert(
+      !requires { functor.team_shmem_size(1); },
+      "a functor's team_shmem_size is never called; give the policy set_scratch_size instead");
   static_assert(fits || !is_scan,
                 "write a const parallel_scan functor as (the policy's arguments, T& partial, bool is_final)");
 
   if constexpr (fits && CanLaunch<Space>) {
     const auto loop = policy.template loop<Functor>(label);
-    Launch launch(Kind, label, policy.space(), policy.requested_block_dim(), Tuning::max_threads);
+    Launch launch(Kind, label, instance_for<Functor>(label, policy.space()), policy.requested_block_dim(),
+                  Tuning::max_threads);
     // Serial and OpenMP share their kernels' types, and so their code.
     using Reduced = Reduction<std::conditional_t<HostExecutionSpace<Space>, Serial, Space>, Reducers...>;
     if constexpr (Kind == Pattern::parallel_for) {
       Backend<Space>::template for_each<Tuning>(launch, loop, functor);
     } else if constexpr (Kind == Pattern::parallel_reduce) {
-      Backend<Space>::template reduce<Tuning>(launch, loop, functor, Reduced{{{reducers}...}});
+      Backend<Space>::template reduce<Tuning>(launch, loop, functor, Reduced{{{for_loop(reducers, loop)}...}});
     } else {
       Backend<Space>::template scan<Tuning>(launch, loop, functor, Reduced{{{reducers}...}});
     }
@@ -88,7 +123,7 @@ void dispatch(std::string_view label, const Policy& policy, const Functor& funct
 struct ParallelFor {
   template <PolicyOrCount Policy, class Functor>
   void operator()(std::string_view label, const Policy& policy, const Functor& functor) const {
-    dispatch<Pattern::parallel_for>(label, as_policy(policy), functor);
+    dispatch<Pattern::parallel_for>(label, as_policy<Functor>(policy), functor);
   }
 
   template <PolicyOrCount Policy, class Functor>
@@ -106,7 +141,7 @@ struct ParallelReduce {
   template <PolicyOrCount Policy, class Functor, class... Results>
   void operator()(std::string_view label, const Policy& policy, const Functor& functor, Results&&... results) const {
     static_assert(sizeof...(Results) > 0, "parallel_reduce needs a result after the functor");
-    dispatch<Pattern::parallel_reduce>(label, as_policy(policy), functor,
+    dispatch<Pattern::parallel_reduce>(label, as_policy<Functor>(policy), functor,
                                        as_reducer(functor, static_cast<Results&&>(results))...);
   }
 
@@ -140,7 +175,7 @@ struct ScanValue<Functor> {
 struct ParallelScan {
   template <PolicyOrCount Policy, class Functor, class Total>
   void operator()(std::string_view label, const Policy& policy, const Functor& functor, Total&& total) const {
-    dispatch<Pattern::parallel_scan>(label, as_policy(policy), functor,
+    dispatch<Pattern::parallel_scan>(label, as_policy<Functor>(policy), functor,
                                      as_reducer(functor, static_cast<Total&&>(total)));
   }
 

@@ -1,9 +1,11 @@
 // The built-in reducers. Each is made from where its result goes: a host variable, or a View of rank 0.
 #pragma once
 
+#include <sporos/core/atomics.hpp>
 #include <sporos/core/view.hpp>
 
 #include <limits>
+#include <new>
 
 namespace sporos {
 
@@ -73,13 +75,57 @@ using ValueIn = typename ValueOfResult<Result>::type;
 
 // An index that no loop gives.
 template <class Index>
-SPOROS_INLINE constexpr Index no_location() {
+SPOROS_INLINE Index no_location() {
   if constexpr (std::is_arithmetic_v<Index>) {
     return std::numeric_limits<Index>::max();
   } else {
-    return Index{};
+    Index none{};
+    __builtin_memset(static_cast<void*>(&none), 0x7f, sizeof(none));
+    return none;
   }
 }
+
+template <class Index>
+SPOROS_INLINE bool is_no_location(const Index& index) {
+  if constexpr (std::equality_comparable<Index>) {
+    return index == no_location<Index>();
+  } else {
+    return same_bytes(index, no_location<Index>());
+  }
+}
+
+// MinLoc or MaxLoc.
+template <class T, class Index, bool Greatest>
+class Locator : public ReducerBase<ValLocScalar<T, Index>> {
+ public:
+  using Value = ValLocScalar<T, Index>;
+  using ReducerBase<Value>::ReducerBase;
+
+  // Each call of the functor starts from the identity, so that join settles every tie, however the functor compares.
+  static constexpr bool joins_each_call = true;
+
+  SPOROS_INLINE static void init(Value& value) {
+    value = {Greatest ? reduction_identity<T>::max() : reduction_identity<T>::min(), no_location<Index>()};
+  }
+  SPOROS_INLINE static void join(Value& into, const Value& later) {
+    const auto beats = [](const T& a, const T& b) { return Greatest ? b < a : a < b; };
+    if (beats(later.val, into.val) || (is_no_location(into.loc) && later.val == into.val)) into = later;
+  }
+
+  // Nothing is below an unsigned zero, so a functor that compares strictly finds no location among zeros. In a range,
+  // the earliest of them is the first index.
+  void starts_at(int64_t first)
+    requires(Greatest && std::is_unsigned_v<T> && std::is_integral_v<Index>)
+  {
+    first_ = static_cast<Index>(first);
+  }
+  SPOROS_INLINE void finish(Value& total) const {
+    if (is_no_location(total.loc)) total.loc = first_;
+  }
+
+ private:
+  Index first_ = no_location<Index>();
+};
 
 }  // namespace detail
 
@@ -90,7 +136,7 @@ struct Sum : detail::ReducerBase<T> {
   using detail::ReducerBase<T>::ReducerBase;
   using reducer = Sum;
   static constexpr bool commutes = std::is_arithmetic_v<T>;
-  SPOROS_INLINE static void init(T& value) { value = reduction_identity<T>::sum(); }
+  SPOROS_INLINE static void init(T& value) { ::new (&value) T(reduction_identity<T>::sum()); }
   SPOROS_INLINE static void join(T& into, const T& later) { into += later; }
 };
 
@@ -122,25 +168,15 @@ struct Max : detail::ReducerBase<T> {
 };
 
 template <class T, class Index, class Space = HostSpace>
-struct MinLoc : detail::ReducerBase<ValLocScalar<T, Index>> {
-  using Value = ValLocScalar<T, Index>;
-  using detail::ReducerBase<Value>::ReducerBase;
+struct MinLoc : detail::Locator<T, Index, false> {
+  using detail::Locator<T, Index, false>::Locator;
   using reducer = MinLoc;
-  SPOROS_INLINE static void init(Value& value) { value = {reduction_identity<T>::min(), detail::no_location<Index>()}; }
-  SPOROS_INLINE static void join(Value& into, const Value& later) {
-    if (later.val < into.val) into = later;
-  }
 };
 
 template <class T, class Index, class Space = HostSpace>
-struct MaxLoc : detail::ReducerBase<ValLocScalar<T, Index>> {
-  using Value = ValLocScalar<T, Index>;
-  using detail::ReducerBase<Value>::ReducerBase;
+struct MaxLoc : detail::Locator<T, Index, true> {
+  using detail::Locator<T, Index, true>::Locator;
   using reducer = MaxLoc;
-  SPOROS_INLINE static void init(Value& value) { value = {reduction_identity<T>::max(), detail::no_location<Index>()}; }
-  SPOROS_INLINE static void join(Value& into, const Value& later) {
-    if (into.val < later.val) into = later;
-  }
 };
 
 template <class Result>

@@ -64,6 +64,8 @@ struct AnySpace {
 
 void fence(AnySpace space);
 void fence_devices();
+// As fence, but it throws no error of a grid.
+void wait(AnySpace space);
 int concurrency(AnySpace space);
 CUstream_st* stream_of(AnySpace space);
 
@@ -114,6 +116,10 @@ class Serial : public detail::SpaceBase<Serial, HostSpace, detail::SpaceKind::se
 class OpenMP : public detail::SpaceBase<OpenMP, HostSpace, detail::SpaceKind::openmp> {
  public:
   using SpaceBase::SpaceBase;
+  OpenMP() = default;
+  // With this many threads. Throws LaunchError for fewer than 1.
+  explicit OpenMP(int threads);
+
   static constexpr const char* name() { return "OpenMP"; }
 };
 #endif

@@ -14,12 +14,15 @@ SPOROS_FUNCTION_OBJECT ALL_t ALL{};
 
 namespace detail {
 
-// Whether the slices, slowest axis first, are indices, then one range at most, then whole axes.
+// Kokkos's rule. The slices, slowest axis first, are indices, then one range at most, then whole axes; or they keep
+// the fastest axis and one other, which makes a matrix with gaps between its rows.
 template <class... Slices>
-constexpr bool slices_are_contiguous(bool first_is_slowest) {
+constexpr bool slices_keep_layout(bool first_is_slowest) {
   constexpr int count = sizeof...(Slices);
   constexpr bool is_index[] = {Index<Slices>..., false};
   constexpr bool is_all[] = {std::is_same_v<Slices, ALL_t>..., false};
+  constexpr int kept = (0 + ... + (Index<Slices> ? 0 : 1));
+  if (kept == 2 && !is_index[first_is_slowest ? count - 1 : 0]) return true;
   bool kept_one = false;
   for (int n = 0; n < count; ++n) {
     const int axis = first_is_slowest ? n : count - 1 - n;
@@ -38,10 +41,10 @@ SPOROS_FUNCTION auto subview(const View<Data, Properties...>& view, Slices... sl
   using Layout = typename Source::array_layout;
   static_assert(sizeof...(Slices) == Source::rank(), "give subview one index, pair or ALL for each dimension");
   constexpr int rank = (0 + ... + (detail::Index<Slices> ? 0 : 1));
-  constexpr bool contiguous = detail::slices_are_contiguous<Slices...>(std::is_same_v<Layout, LayoutRight>);
-  using Result =
-      View<typename detail::WithPointers<typename Source::value_type, rank>::type,
-           std::conditional_t<contiguous, Layout, LayoutStride>, typename detail::ViewProperties<Properties...>::space>;
+  constexpr bool keeps_layout = detail::slices_keep_layout<Slices...>(std::is_same_v<Layout, LayoutRight>);
+  using Result = View<typename detail::WithPointers<typename Source::value_type, rank>::type,
+                      std::conditional_t<keeps_layout, Layout, LayoutStride>,
+                      typename detail::ViewProperties<Properties...>::space>;
 
   int64_t extents[rank + 1] = {};
   int64_t strides[rank + 1] = {};

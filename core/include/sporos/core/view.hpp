@@ -51,9 +51,7 @@ class View {
   using size_type = size_t;
   using const_type = View<typename Parts::with_const, Properties...>;
   using non_const_type = View<typename Parts::non_const, Properties...>;
-  using HostMirror =
-      View<typename Parts::non_const,
-           std::conditional_t<std::is_same_v<array_layout, LayoutStride>, LayoutRight, array_layout>, HostSpace>;
+  using HostMirror = View<typename Parts::non_const, array_layout, HostSpace>;
   using host_mirror_type = HostMirror;
   // Both `View::rank` and `View::rank()` work.
   static constexpr std::integral_constant<int, Rank> rank{};
@@ -108,7 +106,7 @@ class View {
     }
     set_strides();
     for (int axis = 0; axis < Rank && data_ != nullptr; ++axis) {
-      // A View that came from Kokkos may have gaps between its rows, in any layout.
+      // A View may have gaps between its rows in any layout.
       if constexpr (std::is_same_v<array_layout, LayoutStride> ||
                     std::is_same_v<array_layout, typename Other::array_layout>) {
         strides_[axis] = other.strides_[axis];
@@ -141,6 +139,7 @@ class View {
 
   // In elements. A constant wherever the layout and the fixed extents make it one.
   SPOROS_INLINE size_t stride(int axis) const {
+    if (axis >= Rank) return stride_beyond_rank();
     if (std::is_same_v<array_layout, LayoutLeft> && axis == 0) return 1;
     if (std::is_same_v<array_layout, LayoutRight> && axis + 1 >= Parts::dynamic_rank) {
       size_t product = 1;
@@ -184,6 +183,15 @@ class View {
   template <class, class...>
   friend class View;
   friend struct detail::ViewAccess;
+
+  // As in Kokkos, where every View has further axes of extent 1.
+  SPOROS_INLINE size_t stride_beyond_rank() const {
+    if constexpr (std::is_same_v<array_layout, LayoutLeft> && Rank > 0) {
+      return static_cast<size_t>(strides_[Rank - 1]) * extent(Rank - 1);
+    } else {
+      return std::is_same_v<array_layout, LayoutStride> ? 0 : 1;
+    }
+  }
 
   template <class... Extents>
   SPOROS_INLINE void set_shape(Extents... extents) {
@@ -261,6 +269,16 @@ struct ViewAccess {
     Result result;
     for (int axis = 0; axis < Result::Rank; ++axis) result.extents_[axis] = static_cast<int64_t>(source.extent(axis));
     result.set_strides();
+    if constexpr (std::is_same_v<typename Result::array_layout, LayoutStride>) {
+      // With no gaps, and the axes in the source's order.
+      for (int axis = 0; axis < Result::Rank; ++axis) {
+        result.strides_[axis] = 1;
+        for (int other = 0; other < Result::Rank; ++other) {
+          const bool is_faster = std::pair(source.stride(other), -other) < std::pair(source.stride(axis), -axis);
+          if (is_faster) result.strides_[axis] *= result.extents_[other];
+        }
+      }
+    }
     result.allocate(label);
     return result;
   }

@@ -1,6 +1,7 @@
 // Particles sorted by the brick that holds their cell. It knows no tree, so it is compiled once.
 #pragma once
 
+#include <sporos/algorithms/detail/renumbering.hpp>
 #include <sporos/containers/detail/storage.hpp>
 #include <sporos/core/copy.hpp>
 #include <sporos/core/detail/memory.hpp>
@@ -49,11 +50,21 @@ class BinStorage final : public Counted {
   SortArrays start(int64_t particles);
   // Sorts them into bins of at most `bin_size`.
   const BinTable& make_bins(int bin_size);
-  // Their footprints are active.
-  void finish();
+  // Their footprints are active. `read` is what the function that gave their cells holds.
+  void finish(HeldViews read);
 
-  // Throws Error if particles were never assigned, or the grid has lost cells since.
-  const BinTable& table(std::string_view kernel) const;
+  // For a kernel with these functors. Throws Error if particles were never assigned, or since then the grid has lost
+  // cells or other bins have renumbered them.
+  template <class... Functors>
+  const BinTable& table(std::string_view kernel, const Functors&... functors) const {
+    require_assigned(kernel);
+    if (!renumberings_.empty()) {
+      HeldViews used = read_;
+      used.add(functors...);
+      require_same_numbers(kernel, used);
+    }
+    return table_;
+  }
   void reorder(std::span<const StridedArray> arrays);
 
   // Room for the length of one call.
@@ -68,6 +79,9 @@ class BinStorage final : public Counted {
   size_t bytes() const;
 
  private:
+  void require_assigned(std::string_view kernel) const;
+  void require_same_numbers(std::string_view kernel, const HeldViews& used) const;
+
   Shared<GridStorage> grid_;
   std::string label_;
   Buffer sort_space_;
@@ -76,6 +90,8 @@ class BinStorage final : public Counted {
   Buffer workspace_;
   SortArrays sorted_{};
   BinTable table_;
+  HeldViews read_;
+  Renumberings renumberings_;
   int64_t particles_ = 0;
   uint64_t grid_number_ = 0;  // 0 until an assignment has finished.
 };

@@ -48,20 +48,15 @@ struct FindBricks {
     }
 
     if (outside != 0) [[unlikely]] {
-      for (int k = 0; k < size; ++k) report(cell(k));
+      for (int k = 0; k < size; ++k) {
+        if (!allowed.contains(cell(k))) tree.report_particle(first + k, to_rank<4>(cell(k)));
+      }
     } else if (elsewhere == 0) {
       const uint32_t brick = tree.make_brick(cell(0));
       for (int k = 0; k < size; ++k) arrays.keys[first + k] = brick;
     } else {
       for (int k = 0; k < size; ++k) arrays.keys[first + k] = tree.make_brick(cell(k));
     }
-  }
-
-  SPOROS_FUNCTION void report(Point c) const {
-    if (!tree.check_in_domain(c)) return;
-    tree.check_in_domain(Point::from([&](int axis) {
-      return c[axis] + (c[axis] < allowed.lo[axis] ? Shape::lo : c[axis] < allowed.hi[axis] ? 0 : Shape::hi);
-    }));
   }
 };
 

@@ -88,7 +88,7 @@ void prepare_to_read(const Grid& grid, const Other& other) {
   static_assert(Grid::rank == Other::rank && std::same_as<typename Grid::memory_space, typename Other::memory_space>,
                 "the two grids need the same rank and memory space; deep_copy moves a view between spaces");
   other.storage().refresh();
-  if (grid.storage().space() != other.storage().space()) other.space().fence();
+  if (grid.storage().space() != other.storage().space()) wait(other.space());
 }
 
 }  // namespace sporos::detail

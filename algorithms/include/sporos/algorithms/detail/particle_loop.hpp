@@ -100,12 +100,12 @@ template <class Functor, class Policy>
 using ParticleIndex = IndexFor<Functor, 0, typename Policy::index_type>;
 
 // Throws unless the bins are current, the view is of their grid, and each stage's index holds every particle.
-template <class... Stages, class Policy, class View>
-const BinTable& checked_table(std::string_view label, const Policy& policy, const View& view) {
+template <class Policy, class View, class... Stages>
+const BinTable& checked_table(std::string_view label, const Policy& policy, const View& view, const Stages&... stages) {
   const BinStorage& bins = policy.bins.storage();
   require_field_of(bins.grid().get(), &view.storage(), label);
   (check_range<typename Policy::index_type, ParticleIndex<Stages, Policy>>(label, 0, bins.size()), ...);
-  return bins.table(label);
+  return bins.table(label, stages...);
 }
 
 }  // namespace sporos::detail

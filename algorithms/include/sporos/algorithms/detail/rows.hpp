@@ -87,7 +87,7 @@ void for_each_row(std::string_view label, const Space& space, const List& bricks
   before();
   parallel_for(label, LoopPolicy<Space, RowLoop<Brick>>{space, {{}, bricks.entries, masks, first_rows, bricks.count}},
                f);
-  space.fence();  // The kernel reads the buffer.
+  wait(space);  // The kernel reads the buffer.
 }
 
 template <class Tree, class Space, class Functor>

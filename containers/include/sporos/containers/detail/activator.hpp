@@ -29,6 +29,11 @@ class Activator : public Topology<Tree> {
     return false;
   }
 
+  // Reports a particle whose footprint around this cell is not.
+  [[gnu::noinline]] SPOROS_FUNCTION void report_particle(int64_t particle, Coord<4> c) const {
+    faults_.report(particle_outside_domain, c[0], c[1], c[2], c[3], particle);
+  }
+
   // Activates the ancestors of the brick that holds c, which must overlap the domain. Returns 0 if nodes ran out.
   template <int L = 0>
   SPOROS_INLINE uint32_t make_brick(const Point& c, uint32_t node = 0) const {

@@ -16,11 +16,12 @@
 
 namespace sporos::detail {
 
-enum GridFault : std::uint8_t { outside_domain = 1, out_of_nodes, out_of_list_items };
+enum GridFault : std::uint8_t { outside_domain = 1, particle_outside_domain, out_of_nodes, out_of_list_items };
 
 // What kernels and the host tell each other. Lives in the space's memory.
 struct GridStatus {
-  int changed;  // Raised by a kernel that switches anything on or off.
+  int changed;   // Raised by a kernel that switches anything on or off.
+  int appended;  // Raised by a device kernel that appends to a CellList, and so cannot be repeated.
   int bucket_bits;
   Stamp stamp;
   int64_t changes;  // How often the host has lowered `changed`.

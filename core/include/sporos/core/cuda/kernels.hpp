@@ -110,7 +110,8 @@ struct JoinKernel {
     const int last = min(count, first + share);
     Value value = reduction.identity();
     for (int i = first; i < last; ++i) reduction.join(value, partials[i]);
-    const Value total = block_scan(reduction, value);
+    Value total = block_scan(reduction, value);
+    reduction.finish(total);
     for (int i = first; i < last; ++i) {
       const Value own = partials[i];
       partials[i] = value;

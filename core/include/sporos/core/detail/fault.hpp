@@ -17,7 +17,7 @@ struct Fault {
   int claimed;
   int kind;    // Written last; 0 until the rest can be read.
   int kernel;  // A number from FaultSource.
-  int64_t numbers[4];
+  int64_t numbers[5];
 };
 
 // The host object that owns a Fault and can put it into words.
@@ -35,7 +35,10 @@ class FaultSource {
   // Host code has reported a fault. Returns a number for its kernel.
   int note_host_fault(bool first);
 
-  // Throws the faults of foreign launches, or of kernels on one device instance.
+  // Throws the errors of all the sources as one, of the first one's type.
+  static void sync_all(const std::vector<FaultSource*>& sources);
+  // The same for the faults of foreign launches, or of kernels on one device instance. It leaves those of sources that
+  // this thread neither drives nor has handed to a kernel: they are for another thread's call.
   static void throw_pending(AnySpace space, bool every_instance);
 
  protected:
@@ -43,6 +46,8 @@ class FaultSource {
   ~FaultSource() = default;
 
   void watch(Fault* fault) { fault_ = fault; }
+  // The calling thread is the one that drives the owner.
+  void note_driver();
   // For the owner's destructor. An error that was never thrown is printed, so that it is not lost.
   void stop_watching() noexcept;
 
@@ -63,6 +68,9 @@ class FaultSource {
   std::vector<std::string> kernels_;
   // The instances whose synchronising calls look at the Fault.
   std::vector<AnySpace> instances_;
+  // Threads, by the address of a thread-local variable.
+  const void* driver_ = nullptr;
+  const void* last_user_ = nullptr;
 };
 
 // What a kernel holds in order to report faults.
@@ -81,7 +89,7 @@ class FaultReporter {
   FaultReporter& operator=(const FaultReporter&) = default;
   ~FaultReporter() = default;
 
-  SPOROS_FUNCTION void report(int kind, int64_t a, int64_t b = 0, int64_t c = 0, int64_t d = 0) const {
+  SPOROS_FUNCTION void report(int kind, int64_t a, int64_t b = 0, int64_t c = 0, int64_t d = 0, int64_t e = 0) const {
     const bool first = load_acquire(&fault_->claimed) == 0 && atomic_compare_exchange(&fault_->claimed, 0, 1) == 0;
     int kernel = kernel_;
     SPOROS_ON_HOST(kernel = source_->note_host_fault(first);)
@@ -91,6 +99,7 @@ class FaultReporter {
     fault_->numbers[1] = b;
     fault_->numbers[2] = c;
     fault_->numbers[3] = d;
+    fault_->numbers[4] = e;
     store_release(&fault_->kind, kind);
   }
 

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace sporos::detail {
 
@@ -22,7 +23,7 @@ class Launch {
   Launch& operator=(const Launch&) = delete;
   ~Launch();
 
-  // Throws an error that the kernel reported on the host.
+  // Throws the errors that the kernel reported on the host, as one.
   void finish();
 
   // The tuner's pick among the rising sizes for a kernel of `items` items, or 0 when this launch is not being tuned.
@@ -49,7 +50,8 @@ class Launch {
   int max_threads_ = 0;
   int64_t timed_items_ = 0;
   double start_seconds_ = 0;
-  FaultSource* faulted_ = nullptr;
+  std::vector<FaultSource*> faulted_;
+  FaultSource* last_faulted_ = nullptr;
 };
 
 [[noreturn]] void throw_launch_error(std::string_view label, const std::string& reason);

@@ -110,6 +110,32 @@ ResultSlot<typename R::value_type> slot_of(const R& reducer) {
   }
 }
 
+template <class R, class T>
+SPOROS_INLINE void call_finish([[maybe_unused]] const R& reducer, [[maybe_unused]] T& total) {
+  if constexpr (requires { R::joins_each_call; }) reducer.finish(total);
+}
+
+// What one call of a functor updates: the running total, or a fresh identity that is then joined to it.
+template <class R, class Operations = std::remove_cvref_t<decltype(operations_of(std::declval<const R&>()))>>
+struct Addend {
+  typename R::value_type& total;
+
+  SPOROS_INLINE explicit Addend(typename R::value_type& running) : total(running) {}
+  SPOROS_INLINE auto& get() const { return total; }
+  SPOROS_INLINE void join() const {}
+};
+
+template <class R, class Operations>
+  requires Operations::joins_each_call
+struct Addend<R, Operations> {
+  typename R::value_type& total;
+  typename R::value_type own;
+
+  SPOROS_INLINE explicit Addend(typename R::value_type& running) : total(running) { Operations::init(own); }
+  SPOROS_INLINE auto& get() { return own; }
+  SPOROS_INLINE void join() const { Operations::join(total, own); }
+};
+
 // One or more reducers, acting as one on a pack of values.
 template <class Space, class Indices, class... Reducers>
 struct ReductionOf;
@@ -129,11 +155,16 @@ struct ReductionOf<Space, std::index_sequence<I...>, Reducers...> {
 
   Pack<Reducers...> reducers;
 
+  // For a value that has been value-initialised.
+  SPOROS_INLINE void init(Value& value) const {
+    (call_init<Space>(operations_of(item<I>(reducers)), item<I>(value)), ...);
+  }
   SPOROS_INLINE Value identity() const {
     Value value{};
-    (call_init<Space>(operations_of(item<I>(reducers)), item<I>(value)), ...);
+    init(value);
     return value;
   }
+  SPOROS_INLINE void finish(Value& total) const { (call_finish(item<I>(reducers), item<I>(total)), ...); }
   SPOROS_INLINE void join(Value& into, const Value& later) const {
     (call_join<Space>(operations_of(item<I>(reducers)), item<I>(into), item<I>(later)), ...);
   }
@@ -149,7 +180,10 @@ struct ReductionOf<Space, std::index_sequence<I...>, Reducers...> {
 
   template <class Functor, class... Arguments>
   SPOROS_INLINE static void accumulate(const Functor& functor, Value& value, const Arguments&... arguments) {
-    call<Space>(functor, arguments..., item<I>(value)...);
+    [&](auto... addends) SPOROS_ALWAYS_INLINE {
+      call<Space>(functor, arguments..., addends.get()...);
+      (addends.join(), ...);
+    }(Addend<Reducers>(item<I>(value))...);
   }
   template <class Functor, class Lanes, class... Arguments>
   SPOROS_INLINE static void accumulate_lane(const Functor& functor, Lanes& lanes, int lane,

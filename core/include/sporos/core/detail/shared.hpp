@@ -12,10 +12,6 @@ struct FamilyArray {
   int64_t item_bytes = 0;
 };
 
-namespace host {
-class Streams;
-}
-
 class Counted {
  public:
   Counted() = default;
@@ -24,7 +20,7 @@ class Counted {
   virtual ~Counted() = default;
 
   // A handle is an address whose lowest bit says that it holds a reference.
-  static std::uintptr_t share(std::uintptr_t handle);
+  static std::uintptr_t share(std::uintptr_t handle, bool borrows);
   static void release(std::uintptr_t handle);
 
   long use_count() const { return __atomic_load_n(&references_, __ATOMIC_RELAXED); }
@@ -34,22 +30,46 @@ class Counted {
   long references_ = 1;
 };
 
-// While one is alive, the handles that this thread copies hold no reference, and nor do copies of those. Each thread
-// copies a functor so, and no thread touches a shared count. `held`, if given, is told of their arrays.
+// Learns which objects a functor holds, from the handles that are copied with it.
+class HandleWatcher {
+ public:
+  virtual void saw(const Counted& object) = 0;
+
+ protected:
+  ~HandleWatcher() = default;
+};
+
+// Each thread of a host kernel copies the functor. While one of these is alive, this thread's copies of the handles
+// that lie inside the original hold no reference, and nor do copies of those, so no thread touches a shared count. Any
+// other handle is counted as usual: a copy constructor may have made its object. The watcher may be null.
 class BorrowHandles {
  public:
-  explicit BorrowHandles(host::Streams* held);
+  struct Bytes {
+    const void* begin = nullptr;
+    const void* end = nullptr;
+  };
+
+  BorrowHandles(Bytes original, HandleWatcher* watcher);
   BorrowHandles(const BorrowHandles&) = delete;
   BorrowHandles& operator=(const BorrowHandles&) = delete;
   ~BorrowHandles();
 
+  // Inline, since the compiler must see that the address goes nowhere.
+  SPOROS_ALWAYS_INLINE static bool applies_to(const void* handle) {
+    const Bytes bytes = original();
+    const auto address = [](const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
+    return address(bytes.begin) <= address(handle) && address(handle) < address(bytes.end);
+  }
+
  private:
+  static Bytes original();
+
   bool application_was_borrowing_;
 };
 
 template <class T>
-T borrowed_copy(const T& original, host::Streams* held = nullptr) {
-  const BorrowHandles borrow(held);
+T borrowed_copy(const T& original, HandleWatcher* watcher) {
+  const BorrowHandles borrow({&original, &original + 1}, watcher);
   return original;
 }
 
@@ -61,7 +81,7 @@ class Shared {
   explicit Shared(T* object) : handle_(reinterpret_cast<std::uintptr_t>(static_cast<Counted*>(object)) | 1) {}
 
   SPOROS_INLINE Shared(const Shared& other) : handle_(other.handle_) {
-    SPOROS_ON_HOST(if ((handle_ & 1) != 0) handle_ = Counted::share(handle_);)
+    SPOROS_ON_HOST(if ((handle_ & 1) != 0) handle_ = Counted::share(handle_, BorrowHandles::applies_to(&other));)
   }
   SPOROS_INLINE Shared& operator=(Shared other) {
     const std::uintptr_t old = handle_;

@@ -27,8 +27,7 @@ SPOROS_FLATTEN void work_on_chunks(const void* loop, const void* functor, const 
 
 template <class Tuning, class Loop, class Functor, class Body>
 void run_chunks(Launch& launch, const Work& work, const Loop& loop, const Functor& functor, const Body& body) {
-  static Kernel kernel{work_on_chunks<Tuning, Loop, Functor, Body>};
-  run(launch, work, kernel, &loop, &functor, &body);
+  run(launch, work, work_on_chunks<Tuning, Loop, Functor, Body>, &loop, &functor, &body);
 }
 
 // A loop cut into pieces of a fixed size, with a value for each. Threads take whole pieces.
@@ -37,7 +36,7 @@ class Pieces {
  public:
   Pieces(const Launch& launch, const Loop& loop)
       : work_(Worker<Loop, Tuning::batch>::work(launch, loop)),
-        size_(piece_size(work_.units, work_.unit_items)),
+        size_(piece_size(work_.units, work_.unit_items, sizeof(Value))),
         values(static_cast<size_t>(ceil_div(work_.units, size_))) {}
 
   // Calls body(worker, loop, functor, first, last, value) for each piece.
@@ -61,6 +60,31 @@ class Pieces {
 
  public:
   std::vector<Value> values;
+};
+
+// A reduction's running value: on the stack, so that it can stay in registers, unless a thread's stack may be too
+// small.
+template <class Value>
+class Running {
+ public:
+  static constexpr bool is_small = sizeof(Value) <= 4096;
+
+  template <class Reduction>
+  SPOROS_ALWAYS_INLINE explicit Running(const Reduction& reduction) {
+    if constexpr (!is_small) stored_.resize(1);
+    reduction.init(**this);
+  }
+
+  SPOROS_ALWAYS_INLINE Value& operator*() {
+    if constexpr (is_small) {
+      return stored_;
+    } else {
+      return stored_[0];
+    }
+  }
+
+ private:
+  std::conditional_t<is_small, Value, std::vector<Value>> stored_{};
 };
 
 template <int Lanes, class Reduction, class Values>
@@ -120,14 +144,15 @@ struct CommonBackend {
                    worker.template run<lanes>(own, first, last, LaneVisitor<Functor, Reduction, lanes>{f, values});
                    result = join_lanes<lanes>(reduction, values);
                  } else {
-                   Value value = reduction.identity();
-                   worker.template run<1>(own, first, last, ReduceVisitor<Functor, Reduction>{f, value});
-                   result = value;
+                   Running<Value> value(reduction);
+                   worker.template run<1>(own, first, last, ReduceVisitor<Functor, Reduction>{f, *value});
+                   result = *value;
                  }
                });
-    Value total = reduction.identity();
-    for (const Value& value : pieces.values) reduction.join(total, value);
-    Reduction::store(results, total, true);
+    Running<Value> total(reduction);
+    for (const Value& value : pieces.values) reduction.join(*total, value);
+    reduction.finish(*total);
+    Reduction::store(results, *total, true);
   }
 
   template <class Tuning, class Loop, class Functor, class Reduction>
@@ -135,27 +160,30 @@ struct CommonBackend {
     using Value = typename Reduction::Value;
     const auto results = host_results(launch, reduction);
     Pieces<Tuning, Loop, Value> pieces(launch, loop);
-    Value total = reduction.identity();
+    Running<Value> total(reduction);
     // One thread needs no totals first, where leaving them out cannot change a bit of the result.
     const bool one_pass = Reduction::exact && concurrency(launch.space()) == 1;
     const auto pass = [&](auto is_final) {
       pieces.run(launch, loop, functor,
                  [&](auto& worker, const Loop& own, const Functor& f, int64_t first, int64_t last, Value& stored) {
-                   Value value = one_pass ? total : is_final ? stored : reduction.identity();
-                   worker.template run<1>(own, first, last, ScanVisitor<Serial, Functor, Value>{f, value, is_final});
-                   (one_pass ? total : stored) = value;
+                   Value& carried = one_pass ? *total : stored;
+                   Running<Value> value(reduction);
+                   if (is_final) *value = carried;
+                   worker.template run<1>(own, first, last, ScanVisitor<Serial, Functor, Value>{f, *value, is_final});
+                   carried = *value;
                  });
     };
     if (!one_pass) {
       pass(std::false_type{});
+      Running<Value> before(reduction);
       for (Value& value : pieces.values) {
-        const Value before = total;
-        reduction.join(total, value);
-        value = before;
+        *before = *total;
+        reduction.join(*total, value);
+        value = *before;
       }
     }
     pass(std::true_type{});
-    Reduction::store(results, total, true);
+    Reduction::store(results, *total, true);
   }
 };
 

@@ -11,9 +11,9 @@ struct Job;
 // One thread's supply of work.
 class Chunks {
  public:
-  // `job` is null where each thread takes one equal share.
-  Chunks(const Launch& launch, Job* job, int64_t units, int thread, int threads)
-      : launch_(launch), job_(job), units_(units), thread_(thread), threads_(threads) {}
+  // Of the `units` from `begin` on. `job` is null where each thread takes one equal share.
+  Chunks(const Launch& launch, Job* job, int64_t begin, int64_t units, int thread, int threads)
+      : launch_(launch), job_(job), begin_(begin), units_(units), thread_(thread), threads_(threads) {}
 
   // Gives the next units to run, or false when none are left or another thread has thrown.
   bool next(int64_t& first, int64_t& last);
@@ -22,6 +22,7 @@ class Chunks {
  private:
   const Launch& launch_;
   Job* job_;
+  int64_t begin_;
   int64_t units_;
   int thread_;
   int threads_;
@@ -40,16 +41,10 @@ struct Work {
 // threads side by side: each that led to another would cost one more trip between caches, which is most of a launch.
 using Task = void (*)(const void* loop, const void* functor, const void* body, Chunks& chunks);
 
-// What is known of one kernel from its earlier launches.
-struct Kernel {
-  Task task;
-  // The slowest of the recent short launches; negative until there has been one.
-  float seconds_per_item = -1;
-};
+void run(Launch& launch, const Work& work, Task task, const void* loop, const void* functor, const void* body);
 
-void run(Launch& launch, const Work& work, Kernel& kernel, const void* loop, const void* functor, const void* body);
-
-// The units in each piece of a reduction. It depends on the loop alone, which makes the result reproducible.
-int64_t piece_size(int64_t units, int64_t unit_items);
+// The units in each piece of a reduction. It depends on the loop and the result's size alone, which makes the result
+// reproducible.
+int64_t piece_size(int64_t units, int64_t unit_items, size_t value_bytes);
 
 }  // namespace sporos::detail::host

@@ -12,11 +12,12 @@ inline constexpr int cache_line = 64;
 SPOROS_INLINE void prefetch([[maybe_unused]] const void* address) { SPOROS_ON_HOST(__builtin_prefetch(address);) }
 
 // A stream is one cache line in every 16 items, so an array of doubles is two of them.
-class Streams {
+class Streams final : public HandleWatcher {
  public:
   explicit Streams(const void* family) : family_(family) {}
 
-  void add(const FamilyArray& array) {
+  void saw(const Counted& object) override {
+    const FamilyArray array = object.array();
     if (array.family == nullptr) return;
     saw_other_family_ |= array.family != family_;
     if (array.family != family_ || has_too_many_) return;

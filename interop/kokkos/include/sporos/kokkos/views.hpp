@@ -37,7 +37,16 @@ Result unmanaged_like(const Source& view) {
     layout.dimension[axis] = view.extent(axis);
     if constexpr (std::is_same_v<decltype(layout), Kokkos::LayoutStride>) layout.stride[axis] = view.stride(axis);
   }
-  return Result(view.data(), layout);
+  if constexpr (Source::rank() == 2 && Result::rank_dynamic == 2 &&
+                !std::is_same_v<decltype(layout), Kokkos::LayoutStride>) {
+    // Kokkos makes a matrix with gaps between its rows only as part of a wider one.
+    constexpr int fastest = std::is_same_v<decltype(layout), Kokkos::LayoutLeft> ? 0 : 1;
+    layout.dimension[fastest] = max(view.extent(fastest), view.stride(1 - fastest));
+    return Kokkos::subview(Result(view.data(), layout), std::pair(size_t{0}, view.extent(0)),
+                           std::pair(size_t{0}, view.extent(1)));
+  } else {
+    return Result(view.data(), layout);
+  }
 }
 
 // A layout of one library cannot always express the gaps between the rows of the other's.

@@ -46,8 +46,8 @@ Matrix assemble(const std::string& label, const Numbering<Grid>& numbering, Shap
                 "write a const weight as (Coord offset), or as (Cell c, Coord offset, one Stencil for each given), "
                 "returning the entry's value");
 
-  sporos::fence();
   const Grid grid = numbering.grid();
+  grid.sync();
   const int64_t size = numbering.size();
   detail::require_fits<Ordinal>(label, size, "rows", "ordinal type");
   const Rows rows("sporos::assemble::rows", grid, -1);
@@ -67,7 +67,7 @@ Matrix assemble(const std::string& label, const Numbering<Grid>& numbering, Shap
   parallel_for(
       "sporos::assemble::fill", with_columns.with(stencils...),
       detail::FillRows<Rows, Shape, Offset, Scalar, Weight>{row_map.data(), columns.data(), values.data(), weight});
-  grid.space().fence();
+  detail::wait(grid.space());
   return Matrix(label, static_cast<Ordinal>(size), static_cast<Ordinal>(size), static_cast<Offset>(entries), values,
                 row_map, columns);
 }

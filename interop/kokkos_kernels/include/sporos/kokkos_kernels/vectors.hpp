@@ -20,7 +20,7 @@ void require_rows_of(const SparseView<T, Grid>& view, const Numbering<Grid>& num
 // vector(numbering.row(cell)) = view(cell). The vector may be strided, and in any memory.
 template <class... Vector, class T, class Grid>
 void pack(const Kokkos::View<Vector...>& vector, const SparseView<T, Grid>& view, const Numbering<Grid>& numbering) {
-  sporos::fence();
+  view.grid().sync();
   detail::require_rows_of(view, numbering, "sporos::pack");
   pack(as_sporos(vector), view);
 }
@@ -28,7 +28,7 @@ void pack(const Kokkos::View<Vector...>& vector, const SparseView<T, Grid>& view
 // view(cell) = vector(numbering.row(cell)).
 template <class T, class Grid, class... Vector>
 void unpack(const SparseView<T, Grid>& view, const Kokkos::View<Vector...>& vector, const Numbering<Grid>& numbering) {
-  sporos::fence();
+  view.grid().sync();
   detail::require_rows_of(view, numbering, "sporos::unpack");
   unpack(view, as_sporos(vector));
 }

@@ -5,6 +5,8 @@
 
 #include <Kokkos_Core.hpp>
 
+#include <sporos/core/detail/serial_kokkos.hpp>
+
 namespace sporos::detail {
 
 template <>
@@ -62,9 +64,7 @@ template <>
 struct Native<Kokkos::LayoutStride> : std::type_identity<LayoutStride> {};
 
 template <unsigned Flags>
-struct Native<Kokkos::MemoryTraits<Flags>> : std::type_identity<MemoryTraits<Flags>> {
-  static_assert((Flags & Kokkos::Atomic) == 0, "a View of Sporos is never atomic; use atomic_add and the like");
-};
+struct Native<Kokkos::MemoryTraits<Flags>> : std::type_identity<MemoryTraits<Flags>> {};
 
 template <unsigned MaxThreads, unsigned MinBlocks>
 struct Native<Kokkos::LaunchBounds<MaxThreads, MinBlocks>> : std::type_identity<LaunchBounds<MaxThreads, MinBlocks>> {};
