@@ -12,6 +12,9 @@ foreach(program core_test core_stand_in_test)
     target_compile_definitions(${program} PRIVATE PRINTING_TOOL="$<TARGET_FILE:printing_tool>")
   endif()
 endforeach()
+if(NOT Sporos_TEST_SANITIZER)  # A sanitizer's own library has to be the first that is loaded.
+  include(tools.cmake)
+endif()
 
 # The compiler must reject one case of misuse.cpp, with a message that says what to write.
 set(includes "-I$<JOIN:$<TARGET_PROPERTY:sporos,INTERFACE_INCLUDE_DIRECTORIES>,;-I>")

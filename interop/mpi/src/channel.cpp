@@ -1,5 +1,6 @@
 #include "channel.hpp"
 
+#include <sporos/core/detail/tools.hpp>
 #include <sporos/core/error.hpp>
 
 #include <algorithm>
@@ -55,7 +56,9 @@ Channel& Channel::entrance_of(MPI_Comm original) {
     return MPI_SUCCESS;
   };
   static const int key = [&] {
-    // MPI_Finalize deletes the attributes of MPI_COMM_SELF first, while all of MPI still works.
+    // MPI_Finalize deletes the attributes of MPI_COMM_SELF first, the newest first, while all of MPI still works. A
+    // profiling tool has one too, and its report may wait for ranks that are waiting to hear that this one has left.
+    if (tools::is_wanted()) tools::load_tool();
     int made = MPI_KEYVAL_INVALID;
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, close_all, &made, nullptr);
     MPI_Comm_set_attr(MPI_COMM_SELF, made, nullptr);

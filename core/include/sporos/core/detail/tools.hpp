@@ -12,6 +12,8 @@ namespace sporos::detail::tools {
 class Listener {
  public:
   virtual bool is_listening() const = 0;
+  // Whether a kernel's events wait for its instance.
+  virtual bool wants_fences() const { return true; }
   // Returns the kernel's id.
   virtual uint64_t begin_kernel(Pattern pattern, const std::string& label, uint32_t device) const = 0;
   virtual void end_kernel(Pattern pattern, uint64_t id) const = 0;
