@@ -61,7 +61,9 @@ class Sporos(CMakePackage, CudaPackage):
     # Kokkos gets the back ends that Sporos has.
     with when("+kokkos"):
         depends_on("kokkos+openmp", when="+openmp")
-        depends_on("kokkos+cuda+cuda_lambda", when="+cuda")
+        depends_on("kokkos+cuda", when="+cuda")
+        # Kokkos 5 always has lambdas, and no such variant.
+        depends_on("kokkos+cuda_lambda", when="+cuda ^kokkos@:4")
         conflicts("^kokkos~wrapper~cmake_lang", when="+cuda %cxx=gcc", msg="GCC alone cannot build Kokkos for Cuda")
     with when("+kokkos-kernels"):
         depends_on("kokkos-kernels+openmp", when="+openmp")
