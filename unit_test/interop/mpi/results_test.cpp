@@ -248,6 +248,36 @@ TEST(Distributed, Reductions) {
   }
 }
 
+template <class Grid>
+struct FindOnDiagonal {
+  using Most = sp::MaxLoc<int, int>;
+  int diagonal;
+
+  SPOROS_FUNCTION void operator()(typename Grid::Cell c, sp::Stencil<sp::SparseView<double, Grid>, sp::Star<1>> /*u*/,
+                                  typename Most::value_type& most) const {
+    const int value = c.coord()[0] + c.coord()[1] >= diagonal ? 1 : 0;
+    if (value > most.val) most = {value, 100 * c.coord()[0] + c.coord()[1]};
+  }
+
+  int operator()(const Fields<Grid>& on) const {
+    typename Most::value_type most{};
+    sp::parallel_reduce(on.template around_x<sp::Star<1>>(), *this, Most(most));
+    return most.loc;
+  }
+};
+
+template <class Grid>
+void expect_the_same_ties(const Both<Grid>& both) {
+  for (int diagonal = -40; diagonal < 40; diagonal += 3) {
+    EXPECT_EQ(FindOnDiagonal<Grid>{diagonal}(both.spread), FindOnDiagonal<typename Grid::Local>{diagonal}(both.whole));
+  }
+}
+
+TEST(Distributed, TiesFallAsOnOneRank) {
+  expect_the_same_ties(Both<Plane>(everywhere, square, 900));
+  expect_the_same_ties(Both<Narrow>(square, square, 150));
+}
+
 TEST(Distributed, AnExchangeOfYourOwn) {
   using Shape = sp::Cube<1>;
   const Both<Plane> both(everywhere, square, 900);

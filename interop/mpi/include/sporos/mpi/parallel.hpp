@@ -3,6 +3,7 @@
 
 #include <sporos/algorithms/transform.hpp>
 #include <sporos/mpi/active_policy.hpp>
+#include <sporos/mpi/detail/ties.hpp>
 
 namespace sporos {
 namespace detail {
@@ -28,8 +29,8 @@ void store_result(AnySpace space, const ResultSlot<T>& slot, const T& value) {
 }
 
 template <class Policy, class Functor, size_t... I, class... Reducers>
-void reduce_over_ranks(std::string_view label, const Policy& policy, const Functor& functor,
-                       std::index_sequence<I...> /*results*/, const Reducers&... reducers) {
+auto total_over_ranks(std::string_view label, const Policy& policy, const Functor& functor,
+                      std::index_sequence<I...> /*results*/, const Reducers&... reducers) {
   const Reduction<Serial, Reducers...> reduction{{{reducers}...}};
   using Value = decltype(reduction.identity());
   const auto reduce_part = [&](const typename Policy::Local& part, Value& total) {
@@ -41,7 +42,16 @@ void reduce_over_ranks(std::string_view label, const Policy& policy, const Funct
   };
   Value result = reduction.identity();
   for (const Value& total : policy.run(label, result, reduce_part)) reduction.join(result, total);
-  (store_result(policy.space(), slot_of(reducers), item<I>(result)), ...);
+  return result;
+}
+
+template <class Policy, class Functor, size_t... I, class... Reducers>
+void reduce_over_ranks(std::string_view label, const Policy& policy, const Functor& functor,
+                       std::index_sequence<I...> results, const Reducers&... reducers) {
+  using Grid = typename Policy::grid_type;
+  using Noting = std::conditional_t<(FindsLocation<Reducers> || ...), NoteCells<Grid, Functor>, const Functor&>;
+  auto result = total_over_ranks(label, policy, Noting(functor), results, in_list_order<Grid>(reducers)...);
+  (store_result(policy.space(), slot_of(reducers), users_part(item<I>(result))), ...);
 }
 
 template <class Policy, class Launch>
