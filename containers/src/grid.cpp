@@ -151,6 +151,13 @@ size_t Grid::memory_bytes() {
   return total;
 }
 
+std::vector<FieldColumn> Grid::field_columns() const {
+  std::vector<FieldColumn> columns;
+  columns.reserve(fields_.size());
+  for (const Field* field : fields_) columns.push_back(field->column());
+  return columns;
+}
+
 void Grid::reserve(int64_t blocks) {
   refresh();
   Pool& pool = nodes_.blocks();

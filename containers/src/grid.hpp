@@ -24,6 +24,7 @@ class Field {
   virtual void settle() {}
   // Beyond the cells, which the grid counts.
   virtual size_t extra_bytes() const { return 0; }
+  FieldColumn column() const { return {name, cells->as<void>(), cells->item_bytes()}; }
 
  protected:
   Field(const Shared<GridStorage>& grid, std::string_view label, const void* empty_item, size_t item_bytes);
@@ -59,6 +60,7 @@ class Grid final : public GridStorage {
   int64_t brick_bound() override;
   Box<4> bounding_box() override;
   size_t memory_bytes() override;
+  std::vector<FieldColumn> field_columns() const override;
 
   void reserve(int64_t blocks) override;
   void limit_blocks(int64_t blocks) override;

@@ -1,8 +1,8 @@
 # sporos_add_mpi_library(name base): the component on one build of the library. The tests add it on the stand-in too.
 function(sporos_add_mpi_library name base)
   set(here "${CMAKE_CURRENT_FUNCTION_LIST_DIR}")
-  set(sources bricks.cpp channel.cpp communicator.cpp curve.cpp exchange.cpp ghost_masks.cpp ghosts.cpp
-              partition.cpp route.cpp)
+  set(sources activation.cpp bricks.cpp channel.cpp communicator.cpp curve.cpp exchange.cpp ghost_masks.cpp ghosts.cpp
+              knowledge.cpp loans.cpp partition.cpp route.cpp)
   list(TRANSFORM sources PREPEND "${here}/src/")
   add_library(${name} ${sources})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)

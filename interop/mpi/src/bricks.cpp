@@ -16,10 +16,33 @@ Mask& Mask::operator|=(const Mask& other) {
   return *this;
 }
 
+Mask Mask::without(const Mask& other) const {
+  Mask rest;
+  std::ranges::transform(words, other.words, rest.words.begin(), [](uint64_t a, uint64_t b) { return a & ~b; });
+  return rest;
+}
+
 int Mask::count() const {
   int cells = 0;
   for (const uint64_t word : words) cells += std::popcount(word);
   return cells;
+}
+
+BricksByOrigin by_origin(const Bricks& bricks) {
+  BricksByOrigin all;
+  for (const Brick& brick : bricks) all[brick.origin] = brick;
+  return all;
+}
+
+Bricks parts_of(const BricksByOrigin& bricks, const Bricks& requests) {
+  Bricks parts;
+  for (const Brick& request : requests) {
+    const auto found = bricks.find(request.origin);
+    if (found == bricks.end()) continue;
+    const Brick part{request.origin, found->second.cells & request.cells, found->second.node};
+    if (part.cells.any()) parts.push_back(part);
+  }
+  return parts;
 }
 
 void copy_now(AnySpace space, void* to, const void* from, size_t bytes) {

@@ -15,6 +15,7 @@ struct Mask {
 
   Mask operator&(const Mask& other) const;
   Mask& operator|=(const Mask& other);
+  Mask without(const Mask& other) const;
   int count() const;
   bool any() const { return words != Mask().words; }
 };
@@ -30,6 +31,11 @@ struct Brick {
 using Bricks = std::vector<Brick>;
 using BricksByRank = std::vector<Bricks>;
 using MasksByOrigin = std::map<Coord<4>, Mask>;
+using BricksByOrigin = std::map<Coord<4>, Brick>;
+
+BricksByOrigin by_origin(const Bricks& bricks);
+// The part of each request that is among the bricks, with its number there.
+Bricks parts_of(const BricksByOrigin& bricks, const Bricks& requests);
 
 // Between the host and a space's memory. The copy is complete when it returns.
 void copy_now(AnySpace space, void* to, const void* from, size_t bytes);

@@ -101,6 +101,7 @@ const void* Communicator::together(const Step& step, const Work& work, const voi
   const bool fits = bytes <= sizeof(report.result);
   if (fits) std::copy_n(static_cast<const char*>(mine), bytes, report.result);
   channel_->share(report);
+  ++steps_;
   const auto& reports = channel_->reports;
   if (std::ranges::any_of(reports, [&](const Report& r) { return r.state != r.went_well || r.step != report.step; })) {
     ++failures_;
@@ -145,7 +146,8 @@ void Communicator::fail(const Step& step, const std::exception_ptr& own) {
   }
   const uint32_t here = reports[static_cast<size_t>(rank_)].step;
   throw Error(about(first([&](const Report& r) { return r.step != here; })) +
-              " is out of step: all ranks must make the same calls, with the same labels, domain, views and shapes");
+              " is out of step: all ranks must make the same calls, with the same labels, domain, views, backgrounds "
+              "and shapes");
 }
 
 void Communicator::sum(std::span<int64_t> values) {

@@ -16,7 +16,7 @@ Curve::Curve(const TreeShape& tree, const Box<4>& domain)
 Curve::Key Curve::key(const Coord<4>& cell) const {
   const auto inside =
       Coord<4>::from([&](int axis) { return max(domain_.lo[axis], min(cell[axis], domain_.hi[axis] - 1)); });
-  const Coord<4> place = floor_div(inside, block_) - floor_div(domain_.lo, block_);
+  const Coord<4> place = floor_div(inside, block_) - first_block();
   Key bits = 0;
   for (int bit = bits_ - 1; bit >= 0; --bit) {
     unsigned digit = 0;
@@ -24,6 +24,20 @@ Curve::Key Curve::key(const Coord<4>& cell) const {
     bits = bits << axes_ | digit;
   }
   return bits;
+}
+
+Coord<4> Curve::place_of(Key key) const {
+  Coord<4> place;
+  for (int bit = 0; bit < bits_; ++bit) {
+    for (int axis = axes_ - 1; axis >= 0; --axis, key >>= 1) place[axis] |= static_cast<int>(key & 1) << bit;
+  }
+  return place;
+}
+
+Stretch Curve::stretch(int rank) const {
+  const auto n = static_cast<size_t>(rank);
+  if (n > cuts_.size()) return {};
+  return {place_of(n == 0 ? 0 : cuts_[n - 1]), place_of(n == cuts_.size() ? 0 : cuts_[n]), n < cuts_.size()};
 }
 
 int Curve::owner(const Coord<4>& cell) const {

@@ -1,6 +1,8 @@
 // Who owns what: the blocks lie along a Morton curve, and each rank has one stretch of it.
 #pragma once
 
+#include <sporos/mpi/detail/holdings.hpp>
+
 #include "bricks.hpp"
 
 namespace sporos::detail {
@@ -12,6 +14,8 @@ class Curve {
 
   // Outside the domain, that of the nearest cell inside.
   int owner(const Coord<4>& cell) const;
+  Stretch stretch(int rank) const;
+  Coord<4> first_block() const { return floor_div(domain_.lo, block_); }
 
   // Collective. Cuts the curve so that each rank gets an equal share, to within a block, of the cells that the ranks
   // list. No rank learns which those are.
@@ -21,6 +25,7 @@ class Curve {
   __extension__ using Key = unsigned __int128;
 
   Key key(const Coord<4>& cell) const;
+  Coord<4> place_of(Key key) const;
 
   int axes_;
   Coord<4> block_;

@@ -31,23 +31,7 @@ Bricks rim_of(const Reach& reach, const LevelShape& leaf) {
   return rim;
 }
 
-// The part of each request that is among the bricks.
-void answer(const BricksByRank& requests, const std::map<Coord<4>, const Brick*>& own, BricksByRank& answers) {
-  for (size_t rank = 0; rank < requests.size(); ++rank) {
-    for (const Brick& request : requests[rank]) {
-      const auto found = own.find(request.origin);
-      if (found == own.end()) continue;
-      const Brick part{request.origin, found->second->cells & request.cells, found->second->node};
-      if (part.cells.any()) answers[rank].push_back(part);
-    }
-  }
-}
-
-void split(const Bricks& own, const Bricks& rim, const BricksByRank& received, Ghosts& ghosts) {
-  MasksByOrigin cells;
-  for (const Bricks& some : received) {
-    for (const Brick& brick : some) cells[brick.origin] = brick.cells;
-  }
+void split(const Bricks& own, const Bricks& rim, const MasksByOrigin& cells, Ghosts& ghosts) {
   Bricks interior;
   Bricks border;
   for (const Brick& brick : own) {
@@ -73,14 +57,12 @@ std::shared_ptr<const Ghosts> Spread::ghosts_for(std::string_view label, const R
   const auto ghosts = std::make_shared<Ghosts>(reach, local_->space(), leaf());
   const Bricks rim = rim_of(reach, leaf());
   Bricks own;
-  std::map<Coord<4>, const Brick*> by_origin;
+  MasksByOrigin wanted;
   const BricksByRank requests = trade(ranks_, step, [&](BricksByRank& outgoing) {
     owned();
     if (!is_trusted) settle();
     own = bricks();
     std::erase_if(own, [&](const Brick& brick) { return !is_mine(brick); });
-    for (const Brick& brick : own) by_origin[brick.origin] = &brick;
-    MasksByOrigin wanted;
     for (const Brick& brick : own) {
       for (const Brick& near : rim) {
         if (owner(brick.origin + near.origin) != ranks_.rank()) wanted[brick.origin + near.origin] |= near.cells;
@@ -89,20 +71,27 @@ std::shared_ptr<const Ghosts> Spread::ghosts_for(std::string_view label, const R
     for (const auto& [origin, cells] : wanted) outgoing[static_cast<size_t>(owner(origin))].push_back({origin, cells});
   });
   BricksByRank received = trade(ranks_, step, [&](BricksByRank& outgoing) {
-    answer(requests, by_origin, outgoing);
+    const BricksByOrigin mine = by_origin(own);
+    for (size_t rank = 0; rank < requests.size(); ++rank) outgoing[rank] = parts_of(mine, requests[rank]);
     ghosts->route.sent.assign(outgoing, leaf());
   });
 
   ranks_.together(step, [&] {
     try {
-      activate(received);
+      activate_bricks(received);
     } catch (...) {
       settle();
       throw;
     }
     record();
     ghosts->route.received.assign(received, leaf());
-    split(own, rim, received, *ghosts);
+    MasksByOrigin active;
+    for (const Bricks& some : received) {
+      for (const Brick& brick : some) active[brick.origin] = brick.cells;
+    }
+    split(own, rim, active, *ghosts);
+    ghosts->bit = shape_bit(ghosts_.size());
+    knowledge_.learn(ghosts->bit, wanted, active);
   });
   return ghosts_.emplace_back(ghosts);
 }

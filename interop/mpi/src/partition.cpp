@@ -34,13 +34,20 @@ Spread::Spread(MPI_Comm comm, const TreeShape& tree, BrickActivator kernel,
       activate_(kernel),
       local_(make_together(ranks_, tree, make_local)),
       curve_(tree, local_->arrays().domain),
+      knowledge_(*local_.get(), tree, curve_, ranks_.rank()),
       owned_(local_->space(), leaf()),
       ghost_masks_(local_->space()) {
   record();
 }
 
 SpreadField::SpreadField(const Shared<Partition>& owner, std::shared_ptr<FieldStorage> local, size_t bytes)
-    : partition(owner), values(std::move(local)), item_bytes(bytes), number(Spread::of(owner).fields_made++) {
+    : partition(owner),
+      values(std::move(local)),
+      item_bytes(bytes),
+      number(owner->ranks().steps()),
+      access_(owner->local()->space(), "sporos::mpi::ghost_access") {
+  access_.room_for<GhostAccess>(1);
+  publish();
   Spread::of(partition).fields.push_back(this);
 }
 
@@ -58,7 +65,12 @@ const Snapshot& Spread::owned() {
                 "' was changed on one rank, and the others have not been told; change it " +
                 "in parallel_activate, deactivate_if or edit(), or call edit() afterwards");
   }
+  require_ghosts_unwritten();
   return owned_.snapshot();
+}
+
+void Spread::require_ghosts_unwritten() {
+  for (SpreadField* field : fields) field->require_ghosts_unwritten();
 }
 
 void Spread::hide_ghosts_from(const Work& work) {
@@ -66,7 +78,7 @@ void Spread::hide_ghosts_from(const Work& work) {
   ghost_masks_.hide_from(work);
 }
 
-void Spread::activate(BricksByRank& incoming) const {
+void Spread::activate_bricks(BricksByRank& incoming) const {
   Bricks all;
   for (const Bricks& some : incoming) all.insert(all.end(), some.begin(), some.end());
   if (all.empty()) return;
@@ -92,6 +104,7 @@ void Spread::record() {
 }
 
 void Spread::remove_ghosts() {
+  end_loans();
   ghosts_.clear();
   if (ghost_bricks_.empty()) return;
   MasksByOrigin cells;
@@ -100,25 +113,61 @@ void Spread::remove_ghosts() {
 }
 
 void Spread::settle() {
+  end_loans();
+  knowledge_.reset(Phase::settled);
   ghosts_.clear();
   failures_seen_ = ranks_.failures();
   remove_cells(*local_.get(), tree_, [&](const Brick& brick) { return is_mine(brick) ? Mask() : brick.cells; });
   record();
 }
 
-void Spread::send_to_owners(const Step& step, const Curve& curve) {
+void Spread::address(const Bricks& all, const Curve& curve, BricksByRank& outgoing) const {
+  for (const Brick& brick : all) {
+    const int rank = curve.owner(brick.origin);
+    if (rank != ranks_.rank()) outgoing[static_cast<size_t>(rank)].push_back(brick);
+  }
+}
+
+Bricks Spread::require_no_local_values(Bricks all, const Curve& curve) const {
+  auto columns = local_->field_columns();
+  std::erase_if(columns, [&](const FieldColumn& column) {
+    return std::ranges::any_of(fields, [&](const SpreadField* field) { return field->values->data() == column.data; });
+  });
+  if (columns.empty()) return all;
+
+  // The first item of a column is in the shared empty block. It goes first, for the others to be compared with.
+  BricksByRank leaving(static_cast<size_t>(ranks_.size()));
+  leaving[0].emplace_back().cells.words[0] = 1;
+  address(all, curve, leaving);
+  Stops stops(local_->space());
+  stops.assign(leaving, leaf());
+  Buffer staged(local_->space(), "sporos::mpi::staged");
+  Buffer values(AnySpace(), "sporos::mpi::compared");
+  for (const auto& [label, data, bytes] : columns) {
+    gather_cells(data, bytes, stops, staged, values);
+    const char* items = values.as<char>();
+    if (std::memcmp(items, items + bytes, static_cast<size_t>(stops.count - 1) * bytes) == 0) continue;
+    throw Error("'" + label + "' was made on the local() of grid '" + local_->label() +
+                "', so its values cannot follow their cells to another rank; make it on the distributed grid, or " +
+                "empty it first");
+  }
+  return all;
+}
+
+void Spread::send_to_owners(const Step& step, const Curve& curve, const std::function<Bricks()>& list, Merge merge) {
   Route route(local_->space());
   BricksByRank incoming = trade(ranks_, step, [&](BricksByRank& outgoing) {
-    for (const Brick& brick : bricks()) {
-      const int rank = curve.owner(brick.origin);
-      if (rank != ranks_.rank()) outgoing[static_cast<size_t>(rank)].push_back(brick);
-    }
+    address(list(), curve, outgoing);
     route.sent.assign(outgoing, leaf());
   });
+  receive(step, incoming, route, merge);
+}
+
+void Spread::receive(const Step& step, BricksByRank& incoming, Route& route, Merge merge) {
   Step with_fields = step;
   for (const SpreadField* field : fields) with_fields = with_fields.with(field->number);
   ranks_.together(with_fields, [&] {
-    activate(incoming);
+    activate_bricks(incoming);
     route.received.assign(incoming, leaf());
   });
 
@@ -127,28 +176,35 @@ void Spread::send_to_owners(const Step& step, const Curve& curve) {
     ranks_.together(step, [&] { shipment.pack(*field, route.sent, route.received); });
     shipment.post(ranks_);
     ranks_.wait();
-    ranks_.together(step, [&] { shipment.overwrite_unless_background(); });
+    ranks_.together(step, [&] { (shipment.*merge)(); });
   }
 }
 
-void Spread::change(const Step& step, const Work& work, bool always_balance) {
+void Spread::change(const Step& step, Change kind, const Work& work,
+                    const std::function<void(const Curve&)>& distribute) {
   ranks_.require_ready();
   require_not_changing();
+  const bool was_empty = std::ranges::max(ranks_.gather(step, [&] {
+                           // The other kinds deliver cells that were activated from outside. A backup would not.
+                           if (kind == Change::activation) owned();
+                           require_ghosts_unwritten();
+                           return owned_.snapshot().active_cells;
+                         })) == 0;
   try {
-    const auto had_cells = ranks_.gather(step, [&] {
+    ranks_.together(step, [&] {
       remove_ghosts();
+      knowledge_.reset(was_empty ? Phase::filling : Phase::changing);
       is_changing_ = true;
       work();
-      return owned_.snapshot().active_cells;
     });
-    const bool balances = always_balance || std::ranges::max(had_cells) == 0;
+    const bool balances = kind == Change::rebalance || was_empty;
     Curve next = balances ? curve_.balanced(ranks_, step, [&] { return bricks(); }) : curve_;
-    send_to_owners(step, next);
+    distribute(next);
     curve_ = std::move(next);
     is_changing_ = false;
     ranks_.together(step, [&] {
       settle();
-      if (!always_balance) return;
+      if (kind != Change::rebalance) return;
       local_->shrink_to_fit();
       record();
     });
@@ -159,10 +215,13 @@ void Spread::change(const Step& step, const Work& work, bool always_balance) {
   }
 }
 
-void Spread::edit(std::string_view label, const Work& work) { change({label}, work, false); }
-
 void Spread::rebalance() {
-  change({"rebalance"}, [] {}, true);
+  const Step step{"rebalance"};
+  const auto distribute = [&](const Curve& curve) {
+    const auto list = [&] { return require_no_local_values(bricks(), curve); };
+    send_to_owners(step, curve, list, &Shipment::overwrite_unless_background);
+  };
+  change(step, Change::rebalance, [] {}, distribute);
 }
 
 void Spread::remove(std::string_view label, const Selection& selection) {

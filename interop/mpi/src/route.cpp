@@ -79,18 +79,23 @@ Shipment::Shipment(AnySpace space)
     : space_(space),
       staged_(space, "sporos::mpi::staged"),
       outgoing_(AnySpace(), "sporos::mpi::outgoing"),
-      incoming_(AnySpace(), "sporos::mpi::incoming") {}
+      incoming_(AnySpace(), "sporos::mpi::incoming"),
+      compared_(AnySpace(), "sporos::mpi::compared") {}
 
 void Shipment::pack(const SpreadField& field, const Stops& from, const Stops& to) {
-  data_ = field.values->data();
+  field_ = field.values.get();
   item_bytes_ = field.item_bytes;
   from_ = &from;
   to_ = &to;
   room_for(incoming_, to.count, item_bytes_);
-  char* outgoing = room_for(outgoing_, from.count, item_bytes_);
-  char* packed = space_.on_host() ? outgoing : room_for(staged_, max(from.count, to.count), item_bytes_);
-  move_values<Move::pack>(space_, data_, item_bytes_, from.cells, packed, from.count);
-  if (!space_.on_host()) copy_now(space_, outgoing, packed, bytes_of(from.count, item_bytes_));
+  if (!space_.on_host()) room_for(staged_, max(from.count, to.count), item_bytes_);
+  gather_cells(field_->data(), item_bytes_, from, staged_, outgoing_);
+}
+
+bool Shipment::differs(const Stops& stops, const Buffer& values) {
+  if (stops.count == 0) return false;
+  gather_cells(field_->data(), item_bytes_, stops, staged_, compared_);
+  return std::memcmp(compared_.as<char>(), values.as<char>(), bytes_of(stops.count, item_bytes_)) != 0;
 }
 
 void Shipment::post(Communicator& ranks) {
@@ -108,12 +113,14 @@ char* Shipment::arrived() {
   return staged_.as<char>();
 }
 
-void Shipment::overwrite() { move_values<Move::unpack>(space_, data_, item_bytes_, to_->cells, arrived(), to_->count); }
+void Shipment::overwrite() {
+  move_values<Move::unpack>(space_, field_->data(), item_bytes_, to_->cells, arrived(), to_->count);
+}
 
 void Shipment::overwrite_unless_background() {
   char* values = arrived();
   for (const auto& [rank, first, count] : to_->peers) {
-    move_values<Move::unpack_unless_background>(space_, data_, item_bytes_, to_->cells + first,
+    move_values<Move::unpack_unless_background>(space_, field_->data(), item_bytes_, to_->cells + first,
                                                 values + bytes_of(first, item_bytes_), count);
   }
 }
@@ -121,8 +128,15 @@ void Shipment::overwrite_unless_background() {
 void Shipment::add(AddValues add_values) {
   const char* values = arrived();
   for (const auto& [rank, first, count] : to_->peers) {
-    add_values(space_, data_, to_->cells + first, values + bytes_of(first, item_bytes_), count);
+    add_values(space_, field_->data(), to_->cells + first, values + bytes_of(first, item_bytes_), count);
   }
+}
+
+void gather_cells(void* data, size_t item_bytes, const Stops& stops, Buffer& staged, Buffer& buffer) {
+  char* values = room_for(buffer, stops.count, item_bytes);
+  char* packed = stops.space.on_host() ? values : room_for(staged, stops.count, item_bytes);
+  move_values<Move::pack>(stops.space, data, item_bytes, stops.cells, packed, stops.count);
+  if (!stops.space.on_host()) copy_now(stops.space, values, packed, bytes_of(stops.count, item_bytes));
 }
 
 void set_cells(const SpreadField& field, const Stops& stops, const void* value) {

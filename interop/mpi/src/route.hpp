@@ -47,19 +47,27 @@ class Shipment {
   void overwrite_unless_background();
   void add(AddValues add_values);
 
+  // Whether the view differs from what was packed, or from what overwrote it.
+  bool has_source_changed() { return differs(*from_, outgoing_); }
+  bool has_target_changed() { return differs(*to_, incoming_); }
+
  private:
   char* arrived();
+  bool differs(const Stops& stops, const Buffer& values);
 
   AnySpace space_;
   Buffer staged_;
   Buffer outgoing_;
   Buffer incoming_;
-  void* data_ = nullptr;
+  Buffer compared_;
+  const FieldStorage* field_ = nullptr;
   size_t item_bytes_ = 0;
   const Stops* from_ = nullptr;
   const Stops* to_ = nullptr;
 };
 
+// Packs the values into the buffer, which is on the host. `staged` is in the stops' space.
+void gather_cells(void* data, size_t item_bytes, const Stops& stops, Buffer& staged, Buffer& buffer);
 // `value` is on the host.
 void set_cells(const SpreadField& field, const Stops& stops, const void* value);
 

@@ -12,7 +12,7 @@ function(sporos_add_mpi_test name ranks program)
 endfunction()
 
 function(add_mpi_test_program name library)
-  add_executable(${name} main.cpp errors_test.cpp results_test.cpp)
+  add_executable(${name} main.cpp errors_test.cpp foreign_test.cpp results_test.cpp)
   target_include_directories(${name} PRIVATE "${Sporos_SOURCE_DIR}/unit_test")
   target_link_libraries(${name} PRIVATE ${library} GTest::gtest)
   target_compile_options(${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O1>)

@@ -69,6 +69,13 @@ struct Selection {
   int64_t nodes = 0;
 };
 
+// What a view or CellList keeps in each cell.
+struct FieldColumn {
+  std::string label;
+  void* data;
+  size_t item_bytes;
+};
+
 class GridStorage : public Counted, public FaultSource {
  public:
   // `domain` is null where the user gave none.
@@ -95,6 +102,7 @@ class GridStorage : public Counted, public FaultSource {
   virtual int64_t brick_bound() = 0;
   virtual Box<4> bounding_box() = 0;
   virtual size_t memory_bytes() = 0;
+  virtual std::vector<FieldColumn> field_columns() const = 0;
 
   virtual void reserve(int64_t blocks) = 0;
   virtual void limit_blocks(int64_t blocks) = 0;

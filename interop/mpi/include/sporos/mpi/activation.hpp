@@ -6,18 +6,17 @@
 
 namespace sporos {
 
-// Each rank runs its own loop, and may activate any cell. The owner gets the cell, and each value written to it that is
-// not the background.
+// Each rank runs its own loop, and may activate any cell and use its values. A rank whose loop uses cells that another
+// rank has too runs it a second time, from the grid and views as they were.
 template <class Tree, class Space, detail::PolicyOrCount Policy, class Functor>
 void parallel_activate(std::string_view label, const DistributedGrid<Tree, Space>& grid, const Policy& policy,
                        const Functor& functor) {
-  grid.partition().edit(label, [&] {
+  grid.partition().activate(label, [&]([[maybe_unused]] const detail::Snapshot& own) {
     if constexpr (requires { policy.needs_ghosts(); }) {
       if (policy.needs_ghosts()) detail::throw_launch_error(label, "parallel_activate has no ghosts for a stencil");
       detail::Partition& source = policy.grid().partition();
       const bool is_same_grid = &source == &grid.partition();
-      parallel_activate(label, grid.local(), is_same_grid ? policy.local() : policy.local().among(source.owned()),
-                        functor);
+      parallel_activate(label, grid.local(), policy.local().among(is_same_grid ? own : source.owned()), functor);
     } else {
       parallel_activate(label, grid.local(), policy, functor);
     }

@@ -78,23 +78,31 @@ class ActivePolicy<DistributedGrid<Tree, Space>, Traits...>
   // Calls launch(a local policy, total) for each part of this rank's cells. Returns every rank's total.
   template <class Total, class Launch>
   std::vector<Total> run(std::string_view label, Total total, const Launch& launch) const {
-    std::optional<detail::Exchange> own;
-    if (needs_ghosts() && !scope_.exchange) own.emplace(partition_, label, scope_.reads);
+    std::vector<Total> totals;
     const auto visit = [&](const detail::Snapshot& part) { launch(local().among(part), total); };
-    return partition_->ranks().gather({label}, [&] {
-      if (own) {
-        visit(own->interior(label, scope_.reads));
-        own->end();
-        visit(own->border(label, scope_.reads));
-      } else if (scope_.exchange) {
-        detail::require_field_of(*partition_.get(), scope_.exchange->first_field(), label);
-        visit(scope_.is_border ? scope_.exchange->border(label, scope_.reads)
-                               : scope_.exchange->interior(label, scope_.reads));
-      } else {
-        visit(partition_->owned());
+    partition_->run_loop(label, [&] {
+      std::optional<detail::Exchange> own;
+      if (needs_ghosts() && !scope_.exchange) {
+        own.emplace(partition_, label, scope_.reads, detail::Exchange::Term::one_loop);
       }
-      return total;
+      totals = partition_->ranks().gather({label}, [&] {
+        if (own) {
+          visit(own->interior(label, scope_.reads));
+          own->end();
+          visit(own->border(label, scope_.reads));
+          own->end_loop();
+        } else if (scope_.exchange) {
+          detail::require_field_of(*partition_.get(), scope_.exchange->first_field(), label);
+          visit(scope_.is_border ? scope_.exchange->border(label, scope_.reads)
+                                 : scope_.exchange->interior(label, scope_.reads));
+        } else {
+          visit(partition_->owned());
+        }
+        return total;
+      });
     });
+    if (scope_.exchange && !scope_.is_border) scope_.exchange->note_interior_ran(scope_.reads);
+    return totals;
   }
 
  private:

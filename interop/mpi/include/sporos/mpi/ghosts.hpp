@@ -26,7 +26,7 @@ void add_to_cells(AnySpace space, void* data, const int64_t* cells, const void* 
 
 }  // namespace detail
 
-// Values on their way into ghosts. One that is dropped before its end leaves the ghosts as they were.
+// Values on their way into ghosts. They can be read from its end until the view changes.
 class [[nodiscard]] GhostExchange {
  public:
   void end() const {
@@ -35,7 +35,8 @@ class [[nodiscard]] GhostExchange {
 
   // For the rest of the library.
   explicit GhostExchange(const detail::Reads& reads)
-      : exchange_(std::make_shared<detail::Exchange>(reads.fields[0]->partition, "begin_exchange", reads)) {}
+      : exchange_(std::make_shared<detail::Exchange>(reads.fields[0]->partition, "begin_exchange", reads,
+                                                     detail::Exchange::Term::until_changed)) {}
   const std::shared_ptr<detail::Exchange>& state() const { return exchange_; }
 
  private:

@@ -34,10 +34,16 @@ inline constexpr auto take_least = []<class T>(T a, T b) { return b < a || std::
 inline constexpr auto take_greatest = []<class T>(T a, T b) { return a < b || std::isnan(b) ? b : a; };
 inline constexpr auto add_norms = [](double a, double b) { return std::isnan(a + b) ? a + b : std::hypot(a, b); };
 
+// For work that writes x.
 template <class View>
 void on_own_cells(std::string_view label, const View& x, const Work& work) {
   Partition& partition = x.grid().partition();
-  partition.ranks().together({label}, [&] { partition.hide_ghosts_from(work); });
+  partition.ranks().together({label}, [&] {
+    partition.hide_ghosts_from([&] {
+      x.field()->end_loans();
+      work();
+    });
+  });
 }
 
 // conjugate_gradients finds these two, and the public overloads, by argument-dependent lookup.

@@ -43,6 +43,7 @@ class Communicator {
 
   int rank() const { return rank_; }
   int size() const { return size_; }
+  int64_t steps() const { return steps_; }
   int64_t failures() const { return failures_; }
   int64_t bytes_sent() const { return bytes_sent_; }
 
@@ -85,6 +86,7 @@ class Communicator {
   int size_ = 0;
   std::vector<char> gathered_;
   std::exception_ptr last_failure_;
+  int64_t steps_ = 0;
   int64_t failures_ = 0;
   int64_t bytes_sent_ = 0;
 };
