@@ -7,9 +7,10 @@ namespace bench {
 
 void by_parallel_for(const Volume& volume) { laplace(sp::ActivePolicy(volume.grid), volume); }
 
+template <class... Traits>
 void by_transform(const Volume& volume) {
   sp::transform(
-      "laplace", sp::ActivePolicy(volume.grid).with(sp::stencil<sp::Star<1>>(volume.x)), volume.y,
+      "laplace", sp::ActivePolicy<Grid, Traits...>(volume.grid).with(sp::stencil<sp::Star<1>>(volume.x)), volume.y,
       SPOROS_LAMBDA(Grid::Cell, Star u) { return laplacian(u); });
 }
 
@@ -60,7 +61,8 @@ void add_benchmarks() {
     const Workload workload{"stencil " + shape.name,
                             [&] { return Facts{volume_of(shape).sum_of_squares, shape.size(), 8 * shape.size()}; }};
     workload.add("sporos", [&] { return trial_of(shape, by_parallel_for); });
-    workload.add("sporos transform", [&] { return trial_of(shape, by_transform); });
+    workload.add("sporos transform", [&] { return trial_of(shape, by_transform<>); });
+    workload.add("sporos whole rows", [&] { return trial_of(shape, by_transform<sp::WholeRows>); });
     add(workload.name, "flat copy",
         [&](benchmark::State& state) { flat_copy(state, cached<Volume>(shape).block_bytes()); });
     add_peers(workload, shape);

@@ -24,11 +24,13 @@ def targets() -> Iterator[Target]:
     yield Target("poisson 128", "sporos with setup", "taichi", 5)
 
     for shape, by_loop, by_transform, over_spmv in (("shell", 6, 10, 3), ("ball", 15, 20, 8)):
-        for ours, ratio in (("sporos", by_loop), ("sporos transform", by_transform)):
+        ways = {"sporos": by_loop, "sporos transform": by_transform, "sporos whole rows": by_transform}
+        for ours, ratio in ways.items():
             for peer in ("openvdb accessor", "nanovdb accessor", "taichi"):
                 yield Target(f"stencil {shape}", ours, peer, ratio)
-        yield Target(f"stencil {shape}", "sporos transform", "kokkos spmv", over_spmv)
-        yield Target(f"stencil {shape}", "sporos transform", "flat copy", 1.4, is_limit=True)
+        for ours in ("sporos transform", "sporos whole rows"):
+            yield Target(f"stencil {shape}", ours, "kokkos spmv", over_spmv)
+            yield Target(f"stencil {shape}", ours, "flat copy", 1.4, is_limit=True)
 
     for workload in ("axpy shell", "axpy ball", "dot shell", "dot ball"):
         yield Target(workload, "sporos", "flat loop", 1.1, is_limit=True)
