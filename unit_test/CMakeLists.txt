@@ -63,6 +63,7 @@ if(Sporos_TEST_SANITIZER)
   return()  # The rest needs other libraries, or tests the build itself.
 endif()
 
+add_subdirectory(differential)
 add_subdirectory(headers)
 foreach(component IN LISTS sporos_components)
   add_subdirectory(interop/${component})
