@@ -114,6 +114,7 @@ def inner_loop(body: Body) -> None:
 
 
 def gather(body: Body) -> None:
+    """May read far outside `table` on an inactive cell."""
     if body.has_coord and body.random.random() < 0.5:
         body.define("field(c + Coord(key(p) - 8, 1, -id(p) / 8))", INPUT)
     else:
@@ -145,7 +146,8 @@ def taps(body: Body) -> None:
 
 Statement = Callable[[Body], None]
 LOCAL_ARRAYS: list[Statement] = [sorted_pair, rotated_axes, local_table, local_histogram]
-OTHERS: list[Statement] = [arithmetic, branch, early_return, inner_loop, gather, division, doubling]
+NEED_ACTIVE_CELLS: list[Statement] = [gather, division, doubling]
+OTHERS: list[Statement] = [arithmetic, branch, early_return, inner_loop, *NEED_ACTIVE_CELLS]
 
 
 class Effect(NamedTuple):

@@ -37,6 +37,7 @@ class Policy:
     prologue: str  # Defines n, and p and c if the kernel's place is a Cell.
     has_cells: bool = False
     shape: str = ""
+    runs_inactive_cells: bool = False
     nest: tuple[
         tuple[str, str], ...
     ] = ()  # For each range inside a team, its kind and length. Their indices are m0, m1.
@@ -102,6 +103,12 @@ CELLS = Policy(
     has_cells=True,
 )
 WITHIN = replace(CELLS, name="within", items="cells_within", expression=f"{CELLS.expression}.within(window)")
+WHOLE_ROWS = replace(
+    CELLS,
+    name="whole_rows",
+    expression="sp::ActivePolicy<Grid, sp::WholeRows TRAITS>(data.grid)",
+    runs_inactive_cells=True,
+)
 STAR = with_stencil(CELLS, "Star")
 TEAMS = [
     team("team_threads", "nx * ny", "team.league_rank() * nz + m0", ("TeamThreadRange", "nz")),
@@ -163,6 +170,9 @@ SCAN = Pattern(
     "{double(total)}",
 )
 TRANSFORM = Pattern("transform", "store", "sp::transform(policy, out, SPOROS_LAMBDA(ITEM) { PROLOGUE return CALL; });")
+IN_PLACE = Pattern(
+    "in_place", "store", "sp::transform(policy, out, SPOROS_LAMBDA(ITEM) { PROLOGUE return out(p) - unset + CALL; });"
+)
 DEACTIVATE = Pattern(
     "deactivate",
     "remove",
@@ -205,6 +215,8 @@ def every_launch() -> list[Launch]:
         (cells, [*loops, TRANSFORM, DEACTIVATE]),
         (levels, [*loops, DEACTIVATE]),
         ([RANGE, BOX, CELLS], [LOCATE]),
+        ([CELLS, WHOLE_ROWS], [IN_PLACE]),
+        ([with_stencil(WHOLE_ROWS, "Star")], [TRANSFORM]),
         ([BINS], [SCATTER, STAGED_SCATTER]),
         ([BINS_AND_STENCIL], [GATHER, STAGED_GATHER]),
     ]

@@ -69,15 +69,19 @@ def generated_cases(random: Random, worlds: list[World], pure: list[Launch], imp
     either = Deck(random, bodies.LOCAL_ARRAYS + bodies.OTHERS)
     batches, block_dims = Deck(random, [1, 1, 1, 1, 1, 2, 3]), Deck(random, [0, 0, 0, 200])
 
-    def case(launch: Launch, statements: list[Statement], effect: Effect) -> Case:
+    def case(launch: Launch, decks: list[Deck[Statement]], effect: Effect) -> Case:
+        unsafe = bodies.NEED_ACTIVE_CELLS if launch[0].runs_inactive_cells else []
+        statements = [deck.deal(lambda card: card not in unsafe) for deck in random.sample(decks, len(decks))]
         world = spaces.deal(lambda card: is_valid(card, launch, effect))
         return Case(world, *launch, statements, effect, batches.deal(), block_dims.deal(), is_fixed=False)
 
     def effect_for(launch: Launch) -> Effect:
+        if launch[0].runs_inactive_cells:
+            return bodies.PURE
         return effects.deal(lambda card: any(is_valid(world, launch, card) for world in worlds))
 
-    cases = [case(launch, random.sample([arrays.deal(), others.deal()], 2), bodies.PURE) for launch in pure]
-    return cases + [case(launch, [either.deal()], effect_for(launch)) for launch in impure]
+    cases = [case(launch, [arrays, others], bodies.PURE) for launch in pure]
+    return cases + [case(launch, [either], effect_for(launch)) for launch in impure]
 
 
 SERIAL = World("Serial", launches.TREES[0], "float")
@@ -89,10 +93,12 @@ SHOW_IVDEP = [
     Case(SERIAL, launches.ROWS, launches.FOR, [], bodies.HISTOGRAM),
     Case(OPENMP, launches.ROWS, launches.FOR, [], bodies.OWN_HISTOGRAM),
     Case(SERIAL, launches.CELLS, launches.FOR, [bodies.rotated_axes]),
+    Case(SERIAL, launches.CELLS, launches.FOR, [], bodies.CARRIED),
     Case(SERIAL, launches.CELLS, launches.REDUCE, [bodies.sorted_pair]),
     Case(SERIAL, launches.CELLS, launches.TRANSFORM, [bodies.sorted_pair]),
 ]
 SHOW_REASSOCIATION = [
+    Case(SERIAL, launches.CELLS, launches.REDUCE, [], bodies.RUNNING_SUM),
     Case(SERIAL._replace(number="double"), launches.ROWS, launches.FOR, [], bodies.RUNNING_SUM),
     Case(SERIAL, launches.RANGE, launches.REDUCE, [], bodies.RUNNING_SUM),
 ]
