@@ -66,6 +66,10 @@ def branch(body: Body) -> None:
     body.define(w, max(2 * y.bound, x.bound + INPUT))
 
 
+def conditional_load(body: Body) -> None:
+    body.define("a(p) < 0 ? b(p) : 0", INPUT)
+
+
 def early_return(body: Body) -> None:
     x, y = body.operands()
     body.lines.append(f"if (key(p) == {body.random.randint(1, 15)}) return {x.text};")

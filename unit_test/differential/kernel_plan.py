@@ -107,6 +107,12 @@ SHOW_INACTIVE_CELLS = [
     Case(SERIAL, launches.CELLS, launches.TRANSFORM, [], bodies.VISITS),
     Case(SERIAL, launches.CELLS, launches.TRANSFORM, [bodies.division, bodies.gather, bodies.doubling]),
 ]
+# GCC 12 mixes up the masks of conditional loads when it vectorises a loop whose body is several copies of a kernel.
+SHOW_BATCHES = [
+    Case(SERIAL, launches.RANGE, pattern, [bodies.conditional_load], batch=batch)
+    for pattern in [launches.FOR, launches.SCAN]
+    for batch in [3, 16]
+]
 
 
 def plan(seed: int) -> dict[str, list[Case]]:
@@ -124,4 +130,5 @@ def plan(seed: int) -> dict[str, list[Case]]:
             worlds = [serial, World("OpenMP", trees.deal(), numbers.deal())]
             fixed = [*SHOW_IVDEP, *SHOW_REASSOCIATION, *SHOW_INACTIVE_CELLS] if is_native else []
             builds[f"{compiler}_{processor}"] = fixed + generated_cases(random, worlds, shares[n], shares[n - 1])
+            builds[f"{compiler}_{processor}"] += SHOW_BATCHES
     return builds
