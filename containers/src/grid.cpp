@@ -200,6 +200,7 @@ void Grid::clear() {
     for (Field* field : fields_) field->reset(everything);
   }
   nodes_.clear(by_cell);
+  placing.reset();
   for (Field* field : fields_) field->cleared();
   if (nodes_.shape.gate_level() >= 0 && !was_empty) lists_are_current_ = false;
   renumber();

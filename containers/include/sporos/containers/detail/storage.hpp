@@ -11,6 +11,7 @@
 #include <sporos/core/detail/spares.hpp>
 #include <sporos/core/error.hpp>
 
+#include <any>
 #include <string>
 #include <string_view>
 
@@ -112,6 +113,9 @@ class GridStorage : public Counted, public FaultSource {
   // An empty selection, good until the next.
   virtual Selection select(int level) = 0;
   virtual void remove(const Selection& selection) = 0;
+
+  // Where the cells lie in the world, for a component that reads files to note. clear() forgets it.
+  std::any placing;
 
  protected:
   using FaultSource::FaultSource;
