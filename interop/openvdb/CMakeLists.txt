@@ -1,6 +1,7 @@
 # These files do not depend on the back ends, so the tests also link them with the stand-in.
 add_library(sporos_openvdb_objects OBJECT
-    src/domain.cpp src/input_file.cpp src/messages.cpp src/native.cpp src/replace_file.cpp src/transform.cpp)
+    src/band.cpp src/cell_set.cpp src/domain.cpp src/follow_band.cpp src/halves.cpp src/input_file.cpp src/messages.cpp
+    src/native.cpp src/placing.cpp src/replace_file.cpp src/transform.cpp)
 target_include_directories(sporos_openvdb_objects PRIVATE include)
 target_link_libraries(sporos_openvdb_objects PRIVATE Sporos::sporos SporosOpenVDB::library)
 

@@ -1,4 +1,5 @@
 // The one file that includes OpenVDB's headers, which are slow to compile. Its parts are in native/.
+#include "halves.hpp"
 #include "native/archive.hpp"
 #include "native/from_blocks.hpp"
 #include "native/to_blocks.hpp"
@@ -21,7 +22,9 @@ VdbSource read_vdb_source(const std::filesystem::path& path, const VdbChoice& ch
     const size_t n = choose(reader.grids(), choice);
     description += ", grid " + in_quotes(reader.grids()[n].name);
     vdb::with_readable_type(reader.native_type(n), type, [](auto /*type*/) {});  // Before the cells are read.
-    return vdb::source_of(reader.read(n), type, description);
+    VdbSource source = vdb::source_of(reader.read(n), type, description);
+    source.properties.file_metadata = reader.grids()[n].file_metadata;
+    return source;
   } catch (...) {
     rethrow_about(description);
   }
@@ -36,13 +39,18 @@ VdbSource vdb_source_of(const openvdb::GridBase& native, VdbType type) {
   }
 }
 
-std::shared_ptr<VdbGrid> make_vdb_grid(const VdbCells& cells, const VdbProperties& properties, bool as_half) try {
+std::shared_ptr<VdbGrid> make_vdb_grid(const VdbCells& cells, const VdbProperties& properties, VdbForm form) try {
+  if (properties.save_as_half) require_halves(cells);
   auto grid = std::make_shared<VdbGrid>();
-  vdb::for_each_type(vdb::WritableGrids{}, [&]<class Grid>(std::type_identity<Grid> /*type*/) {
-    if (cells.type == vdb::type_of<typename Grid::ValueType>) grid->native = vdb::grid_of<Grid>(cells);
-  });
+  if (form.may_be_mask && properties.save_as_mask && vdb::is_mask(cells, form)) {
+    grid->native = vdb::grid_of<openvdb::MaskGrid>(cells, form);
+  } else {
+    vdb::for_each_type(vdb::WritableGrids{}, [&]<class Grid>(std::type_identity<Grid> /*type*/) {
+      if (cells.type == vdb::type_of<typename Grid::ValueType>) grid->native = vdb::grid_of<Grid>(cells, form);
+    });
+  }
   vdb::set_properties(*grid->native, properties);
-  grid->native->setSaveFloatAsHalf(as_half);
+  grid->file_metadata = properties.file_metadata;
   return grid;
 } catch (...) {
   rethrow_about("volume " + in_quotes(properties.name));
@@ -50,12 +58,12 @@ std::shared_ptr<VdbGrid> make_vdb_grid(const VdbCells& cells, const VdbPropertie
 
 void write_vdb_grids(const std::filesystem::path& path, const std::vector<std::shared_ptr<VdbGrid>>& grids) {
   openvdb::GridCPtrVec natives;
-  for (const auto& grid : grids) natives.push_back(grid->native);
-  replace_file(path, [&](std::ostream& stream) { vdb::Writer().write_to(stream, natives); });
-}
-
-std::vector<uint32_t> flood_interior(const VdbCells& cells) {
-  return cells.type == vdb_type<float> ? vdb::flood<float>(cells) : vdb::flood<double>(cells);
+  openvdb::MetaMap metadata;
+  for (const auto& grid : grids) {
+    natives.push_back(grid->native);
+    vdb::add_missing(metadata, grid->file_metadata);
+  }
+  replace_file(path, [&](std::ostream& stream) { vdb::Writer().write_to(stream, natives, metadata); });
 }
 
 }  // namespace detail

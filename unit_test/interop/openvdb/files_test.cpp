@@ -2,3 +2,4 @@
 #include "contents_cases.hpp"
 #include "failure_cases.hpp"
 #include "public_file_cases.hpp"
+#include "round_trip_cases.hpp"

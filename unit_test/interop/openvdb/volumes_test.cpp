@@ -132,4 +132,89 @@ TEST_F(Volumes, ReadingIntoAGridAddsCellsOrChangesNothing) {
   EXPECT_EQ(narrow.active_count(), 0);
 }
 
+TEST_F(Volumes, AGridHoldsVolumesOfOneTransformUntilItIsCleared) {
+  const Folder folder;
+  auto volume = sphere(6);
+  const std::vector transforms{sp::VdbTransform(0.1), sp::VdbTransform(0.1F), sp::VdbTransform(0.2),
+                               sp::VdbTransform(0.1, {0.05, 0, 0}),
+                               sp::VdbTransform({0, 0.1, 0}, {-0.1, 0, 0}, {0, 0, 0.1}, {})};
+  for (size_t n = 0; n < transforms.size(); ++n) {
+    if (n == 2) set_sphere(volume, 9);
+    volume.transform = transforms[n];
+    sp::write_vdb(folder / std::to_string(n), volume);
+  }
+  const Band grid = sp::read_vdb<float, Band>(folder / "0").grid;
+  const auto read_onto_grid = [&](const char* name) { sp::read_vdb<float>(grid, folder / name); };
+  read_onto_grid("1");
+  remove(grid, {{0, 0, 0}, {9, 9, 9}});
+  grid.shrink_to_fit();
+  const int64_t cells = grid.active_count();
+  for (const char* name : {"2", "3", "4"}) {
+    EXPECT_TRUE(throws<sp::DomainError>([&] { read_onto_grid(name); }, {"transform", "'sphere'", "(0.1, 0, 0)"}));
+    EXPECT_EQ(grid.active_count(), cells);
+  }
+
+  grid.clear();
+  activate(grid, {{1, 2, 3}});
+  read_onto_grid("2");
+  EXPECT_TRUE(throws<sp::DomainError>([&] { read_onto_grid("0"); }, {"(0.2, 0, 0)"}));
+  remove(grid, grid.domain());
+  read_onto_grid("0");
+  // A volume that the program made places its grid too.
+  grid.clear();
+  const sp::VdbVolume own(sp::SparseView<float, Band>("own", grid), sp::VdbTransform(0.5));
+  activate(grid, {{1, 2, 3}});
+  EXPECT_TRUE(throws<sp::DomainError>([&] { read_onto_grid("0"); }, {"'own'", "(0.5, 0, 0)"}));
+}
+
+using Vec3 = sp::Vec<float, 3>;
+
+SPOROS_FUNCTION Vec3 flow(Vec3 p) { return {p[0] + 2 * p[2], 3 * p[1] - p[0], 5 * p[2] + p[1]}; }
+
+void check_staggered() {
+  const Band grid("grid", Coord::all(16));
+  const sp::SparseView<Vec3, Band> view("velocity", grid);
+  activate(grid, cells_of<3>(grid.domain()));
+  sp::parallel_for(
+      sp::ActivePolicy(grid), SPOROS_LAMBDA(Band::Cell c) {
+        for (int axis = 0; axis < 3; ++axis) {
+          Vec3 face{c.coord()[0], c.coord()[1], c.coord()[2]};
+          face[axis] -= 0.5F;
+          view(c)[axis] = flow(face)[axis];
+        }
+      });
+  const Folder folder;
+  sp::write_vdb(folder / "a.vdb", sp::VdbVolume(view, sp::VdbTransform(0.5, Vec3{1, 2, 3}), sp::VdbClass::staggered));
+  auto volume = sp::read_vdb<Vec3, Band>(folder / "a.vdb");
+  const sp::VdbSampler u(volume);
+  volume.grid_class = sp::VdbClass::unknown;
+  const sp::VdbSampler centred(volume);
+  const sp::VdbTransform transform = volume.transform;
+
+  const sp::View<Vec3*, MainSpace> got("got", 12);
+  sp::parallel_for(
+      range(grid, 1), SPOROS_LAMBDA(int) {
+        const Vec3 p{7.25F, 4, 8.5F};
+        got(0) = u.linear(Vec3{4, 4, 4});
+        got(1) = u.linear(p.as<double>());
+        got(2) = u.at_world(transform.to_world(p));
+        got(3) = u.at_world({3, 4, 5});
+        const auto sample = u.with_gradient(p);
+        got(4) = sample.value;
+        for (int axis = 0; axis < 3; ++axis) got(5 + axis) = sample.gradient[axis];
+        got(8) = u.nearest(Vec3{4.25F, 4.25F, 3.75F});
+        got(9) = u(4, 4, 4);
+        got(10) = centred.linear(Vec3{4, 4, 4});
+        got(11) = transform.to_index(Vec3{3, 4, 6});
+      });
+  const Vec3 at_fours = flow({4, 4, 4}), at_p = flow({7.25F, 4, 8.5F}), stored{11.5F, 6.5F, 21.5F};
+  const std::vector<Vec3> right{
+      at_fours, at_p,   at_p,     at_fours, at_p, {1, -1, 0}, {0, 3, 1}, {2, 0, 5}, {12.5F, 9.5F, 21.5F},
+      stored,   stored, {4, 4, 6}};
+  const auto values = to_vector(got);
+  for (size_t n = 0; n < right.size(); ++n) EXPECT_TRUE(values[n] == right[n]) << n;
+}
+
+TEST_F(Volumes, StaggeredComponentsLieOnTheLowFacesAndPositionsMayBeFloats) { check_staggered(); }
+
 }  // namespace

@@ -12,7 +12,9 @@ namespace sporos::detail::vdb {
 
 class Writer : openvdb::io::Archive {
  public:
-  void write_to(std::ostream& stream, const openvdb::GridCPtrVec& grids) const { write(stream, grids, true); }
+  void write_to(std::ostream& stream, const openvdb::GridCPtrVec& grids, const openvdb::MetaMap& metadata) const {
+    write(stream, grids, true, metadata);
+  }
 };
 
 class Reader : openvdb::io::Archive {
@@ -30,7 +32,7 @@ class Reader : openvdb::io::Archive {
     setFormatVersion(stream_);
     setLibraryVersion(stream_);
     setDataCompression(stream_);
-    openvdb::MetaMap().readMeta(stream_);
+    metadata_.readMeta(stream_);
     for (int32_t left = readGridCount(stream_); left > 0; --left) read_entry();
   } catch (...) {
     rethrow_as_damage();
@@ -91,7 +93,8 @@ class Reader : openvdb::io::Archive {
     const auto header = make_grid<openvdb::FloatGrid>(0);  // What comes before the tree is the same for all types.
     descriptor.seekToGrid(stream_);
     read_properties(*header);
-    VdbGridInfo info{properties_of(*header), descriptor.gridType()};
+    VdbGridInfo info{properties_of(*header, descriptor.gridType()), descriptor.gridType()};
+    info.file_metadata = bytes_of(metadata_);
     if (info.name.empty()) info.name = descriptor.gridName();
     if (const auto count = header->getMetadata<openvdb::Int64Metadata>(openvdb::GridBase::META_FILE_VOXEL_COUNT)) {
       info.active_count = count->value();
@@ -136,6 +139,7 @@ class Reader : openvdb::io::Archive {
   InputFile file_;
   InputStream stream_;
   openvdb::io::StreamMetadata::Ptr settings_ = std::make_shared<openvdb::io::StreamMetadata>();
+  openvdb::MetaMap metadata_;
   std::vector<Descriptor> descriptors_;
   std::vector<VdbGridInfo> grids_;
 };

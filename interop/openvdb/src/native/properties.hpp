@@ -39,8 +39,35 @@ inline openvdb::math::Transform::Ptr to_native(const VdbTransform& transform) tr
   throw DomainError("its cells are too small for OpenVDB, which needs a volume of 3e-15; use a smaller unit of length");
 }
 
-inline VdbProperties properties_of(const openvdb::GridBase& grid) {
+inline std::string bytes_of(const openvdb::MetaMap& metadata) {
+  std::ostringstream bytes;
+  metadata.writeMeta(bytes);
+  return bytes.str();
+}
+
+// Gives the map those entries from bytes_of whose keys it lacks.
+inline void add_missing(openvdb::MetaMap& metadata, const std::string& bytes) {
+  if (bytes.empty()) return;
+  std::istringstream stream(bytes);
+  stream.exceptions(std::ios::failbit | std::ios::badbit);
+  openvdb::MetaMap more;
+  more.readMeta(stream);
+  for (auto it = more.beginMeta(); it != more.endMeta(); ++it) {
+    if (!metadata[it->first]) metadata.insertMeta(it->first, *it->second);
+  }
+}
+
+// `type` is OpenVDB's name for the grid's type.
+inline VdbProperties properties_of(const openvdb::GridBase& grid, const std::string& type) {
   using Base = openvdb::GridBase;
+  VdbProperties properties{grid.getName(), from_native(grid.transform()), static_cast<VdbClass>(grid.getGridClass())};
+  for_each_type(ReadableGrids{}, [&]<class Grid>(std::type_identity<Grid> /*type*/) {
+    using Scalar = typename openvdb::ValueTraits<typename Grid::ValueType>::ElementType;
+    if (type != Grid::gridType()) return;
+    // Integers may carry the flag too, and are stored whole all the same.
+    properties.save_as_half = std::same_as<Scalar, Half> || (Real<Scalar> && grid.saveFloatAsHalf());
+    properties.save_as_mask = std::same_as<Grid, openvdb::MaskGrid>;
+  });
   openvdb::MetaMap rest = grid;
   // The first three have members of their own, and the others describe the old file.
   for (const char* key : {Base::META_GRID_NAME, Base::META_GRID_CLASS, Base::META_SAVE_HALF_FLOAT,
@@ -48,20 +75,16 @@ inline VdbProperties properties_of(const openvdb::GridBase& grid) {
                           Base::META_FILE_MEM_BYTES, Base::META_FILE_VOXEL_COUNT, Base::META_FILE_DELAYED_LOAD}) {
     rest.removeMeta(key);
   }
-  std::ostringstream bytes;
-  rest.writeMeta(bytes);
-  return {grid.getName(), from_native(grid.transform()), static_cast<VdbClass>(grid.getGridClass()), bytes.str()};
+  properties.metadata = bytes_of(rest);
+  return properties;
 }
 
 inline void set_properties(openvdb::GridBase& grid, const VdbProperties& properties) {
-  if (!properties.metadata.empty()) {
-    std::istringstream bytes(properties.metadata);
-    bytes.exceptions(std::ios::failbit | std::ios::badbit);
-    grid.readMeta(bytes);
-  }
+  add_missing(grid, properties.metadata);
   grid.setName(properties.name);
   grid.setGridClass(static_cast<openvdb::GridClass>(properties.grid_class));
   grid.setTransform(to_native(properties.transform));
+  grid.setSaveFloatAsHalf(properties.save_as_half);
 }
 
 }  // namespace sporos::detail::vdb

@@ -18,6 +18,8 @@ class ActiveParts {
 
   explicit ActiveParts(const Tree& tree) { add(tree.root()); }
 
+  bool has_tiles() const { return !tiles_.empty(); }
+
   VdbBlocks to_blocks(VdbType type) const {
     const size_t size = size_of(type);
     const bool is_in_place = type == type_of<Value> && !std::same_as<Value, bool>;
@@ -105,7 +107,7 @@ void find_interior(const Tree& tree, VdbSource& source) {
   }
   InteriorOf interior(tree);
   if (grid_class == VdbClass::unknown && interior.farthest != -background) return;
-  source.interior = std::move(interior.words);
+  source.interior = interior.words();
   source.interior_value = interior.farthest == 0 ? -background : interior.farthest;
 }
 
@@ -128,7 +130,7 @@ void with_readable_type(const std::string& name, VdbType type, const F& f) {
 inline VdbSource source_of(const openvdb::GridBase::ConstPtr& grid, VdbType type, const std::string& description) {
   VdbSource source;
   source.description = description;
-  source.properties = properties_of(*grid);
+  source.properties = properties_of(*grid, grid->type());
   with_readable_type(grid->type(), type, [&]<class Grid>(std::type_identity<Grid> /*type*/) {
     const auto& tree = static_cast<const Grid&>(*grid).tree();
     ActiveParts parts(tree);
@@ -136,6 +138,7 @@ inline VdbSource source_of(const openvdb::GridBase::ConstPtr& grid, VdbType type
     if (parts.cells > 0) source.bounds = bounds_of(*grid);
     source.active_count = parts.cells;
     source.block_count = parts.blocks;
+    source.has_active_tiles = parts.has_tiles();
     source.blocks = [owner = grid, parts = std::move(parts), type] { return parts.to_blocks(type); };
     if constexpr (Real<typename Grid::ValueType>) find_interior(tree, source);
   });

@@ -21,7 +21,7 @@ VdbVolume<T, Grid> from_vdb(const openvdb::GridBase& native) {
 // The standard grid of that value type, such as an openvdb::FloatGrid::Ptr.
 template <class T, class Grid>
 auto to_vdb(const VdbVolume<T, Grid>& volume) {
-  return std::static_pointer_cast<detail::NativeGrid<T>>(detail::vdb_grid_of(volume)->native);
+  return std::static_pointer_cast<detail::NativeGrid<T>>(detail::vdb_grid_of(volume, false)->native);
 }
 
 template <class T, class Grid>

@@ -16,7 +16,11 @@ struct VdbProperties {
   std::string name;
   VdbTransform transform;
   VdbClass grid_class = VdbClass::unknown;
-  std::string metadata;  // All the rest, as OpenVDB stores it, to be written back.
+  bool save_as_half = false;
+  bool save_as_mask = false;  // For bool, while every active cell is true.
+  // As OpenVDB stores them, to be written back: all the rest of the grid's, and that of the file as a whole.
+  std::string metadata = {};
+  std::string file_metadata = {};
 };
 
 struct VdbGridInfo : VdbProperties {

@@ -56,6 +56,7 @@ VdbVolume<T, Grid> load_volume(const Grid& grid, const VdbSource& source) try {
     throw DomainError("its cells, " + to_string(source.bounds) + ", are not all in the domain of grid '" +
                       grid.label() + "', " + to_string(grid.domain()));
   }
+  require_same_placing(grid.storage(), source);
   return VdbVolume<T, Grid>(load_view<T>(grid, source), source);
 } catch (...) {
   rethrow_about(source.description);
@@ -71,7 +72,8 @@ Grid grid_for(const VdbSource& source) try {
 
 }  // namespace detail
 
-// On a grid of your own, which gains the volume's cells and loses none.
+// On a grid of your own, which gains the volume's cells and loses none. Throws DomainError, with nothing changed,
+// if the grid has the cells of a volume with another transform.
 template <class T, class Tree, class Space>
 VdbVolume<T, SparseGrid<Tree, Space>> read_vdb(const SparseGrid<Tree, Space>& grid, const std::filesystem::path& path,
                                                const VdbChoice& choice = {}) {

@@ -8,6 +8,9 @@ namespace sporos {
 // world = origin + p[0] * axis(0) + p[1] * axis(1) + p[2] * axis(2), where p is the position in cells or, if there is a
 // frustum, its place in that. Kernels may capture it.
 class VdbTransform {
+  template <class Number>
+  using RealFor = std::conditional_t<std::floating_point<Number>, Number, double>;
+
  public:
   using Point = Vec<double, 3>;
 
@@ -26,6 +29,12 @@ class VdbTransform {
       : VdbTransform({cell_size, 0, 0}, {0, cell_size, 0}, {0, 0, cell_size}, origin) {}
   // Throws DomainError unless the axes are finite and span a volume.
   VdbTransform(const Point& x, const Point& y, const Point& z, const Point& origin);
+  template <class Real>
+  VdbTransform(double cell_size, const Vec<Real, 3>& origin) : VdbTransform(cell_size, origin.template as<double>()) {}
+  template <class Real>
+  VdbTransform(const Vec<Real, 3>& x, const Vec<Real, 3>& y, const Vec<Real, 3>& z, const Vec<Real, 3>& origin)
+      : VdbTransform(x.template as<double>(), y.template as<double>(), z.template as<double>(),
+                     origin.template as<double>()) {}
   [[nodiscard]] VdbTransform with(const Frustum& frustum) const;
 
   SPOROS_INLINE Point to_world(Point p) const {
@@ -45,6 +54,16 @@ class VdbTransform {
     const Point size = frustum_.hi - frustum_.lo;
     return frustum_.lo + Point{p[0] / cell_width(p[2]) + size[0] / 2, p[1] / cell_width(p[2]) + size[1] / 2,
                                p[2] * size[2] / frustum_.depth};
+  }
+
+  // Other positions are mapped in double too. Floats come back as floats, and integers as doubles.
+  template <class Number>
+  SPOROS_INLINE auto to_world(const Vec<Number, 3>& p) const {
+    return to_world(p.template as<double>()).template as<RealFor<Number>>();
+  }
+  template <class Number>
+  SPOROS_INLINE auto to_index(const Vec<Number, 3>& world) const {
+    return to_index(world.template as<double>()).template as<RealFor<Number>>();
   }
 
   SPOROS_INLINE const Point& axis(int n) const { return axes_[n]; }

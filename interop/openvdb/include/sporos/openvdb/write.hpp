@@ -9,10 +9,11 @@ namespace detail {
 using VdbGrids = std::vector<std::shared_ptr<VdbGrid>>;
 
 template <class T, class Grid>
-std::shared_ptr<VdbGrid> vdb_grid_of(const VdbVolume<T, Grid>& volume) {
-  const auto inside = volume.inside();
-  return with_host_cells(volume.view, inside.words, inside.value,
-                         [&](const VdbCells& cells) { return make_vdb_grid(cells, volume, volume.save_as_half); });
+std::shared_ptr<VdbGrid> vdb_grid_of(const VdbVolume<T, Grid>& volume, bool may_be_mask = true) {
+  const auto solid = volume.solid();
+  const VdbForm form{volume.may_have_tiles(), may_be_mask, !Topology<typename Grid::tree_type>::has_leaf_masks};
+  return with_host_cells(volume.view, solid.interior, solid.value,
+                         [&](const VdbCells& cells) { return make_vdb_grid(cells, volume, form); });
 }
 
 template <class T, class Grid>

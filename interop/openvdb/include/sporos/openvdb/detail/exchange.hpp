@@ -56,7 +56,8 @@ struct VdbSource {
   Box<3> bounds;
   int64_t active_count = 0;
   int64_t block_count = 0;
-  std::vector<uint32_t> interior;
+  bool has_active_tiles = false;
+  std::vector<uint32_t> interior;  // A level set's, as the words of a CellSet.
   double interior_value = 0;
   std::function<VdbBlocks()> blocks;  // Expands the tiles, so call it once there is room for them.
 };
@@ -70,16 +71,38 @@ struct VdbCells {
   const void* values;
   const uint32_t* interior;
   double interior_value;
+  Box<3> domain;
+};
+
+// What a grid may become beyond the standard one of its type, with a leaf for each brick.
+struct VdbForm {
+  bool may_have_tiles;
+  bool may_be_mask;
+  bool has_padding;  // The tree cannot switch off single cells, so being active says nothing of a mask's cell.
+};
+
+// The tables of a level set's Solid.
+struct SolidWords {
+  std::vector<uint32_t> interior;
+  std::vector<uint32_t> surface;
+  int votes_needed;
 };
 
 struct VdbGrid;  // An OpenVDB grid.
 
 VdbSource read_vdb_source(const std::filesystem::path& path, const VdbChoice& choice, VdbType type);
-std::shared_ptr<VdbGrid> make_vdb_grid(const VdbCells& cells, const VdbProperties& properties, bool as_half);
+std::shared_ptr<VdbGrid> make_vdb_grid(const VdbCells& cells, const VdbProperties& properties, VdbForm form);
 void write_vdb_grids(const std::filesystem::path& path, const std::vector<std::shared_ptr<VdbGrid>>& grids);
 
-// The interior that the signs of the active cells enclose.
-std::vector<uint32_t> flood_interior(const VdbCells& cells);
+// For cells whose interior is right as it is.
+SolidWords solid_of(const VdbCells& cells);
+// For cells whose interior, like the surface, dates from before the band changed.
+SolidWords follow_band(const VdbCells& cells, const uint32_t* old_surface);
+
+// A grid's cells lie in one place in the world, from when it gains a volume until it is cleared or has no cells.
+// The first throws DomainError if the source's cells lie elsewhere.
+void require_same_placing(GridStorage& grid, const VdbSource& source);
+void note_placing(GridStorage& grid, const VdbProperties& volume);
 
 // The domain that a grid of this tree gets for these cells. Throws DomainError if its root is too small.
 Box<3> domain_around(const Box<3>& bounds, const TreeShape& tree);

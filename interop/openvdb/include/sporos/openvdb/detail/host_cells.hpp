@@ -27,7 +27,7 @@ auto with_host_cells(const SparseView<T, Grid>& view, const Words& interior, dou
   const auto words = create_mirror_view_and_copy(HostSpace(), interior);
   const Snapshot& cells = host.grid().storage().snapshot();
   return f(VdbCells{vdb_type<T>, &host.background(), cells.bricks, cells.masks, host.data(),
-                    words.size() == 0 ? nullptr : words.data(), interior_value});
+                    words.size() == 0 ? nullptr : words.data(), interior_value, view.grid().domain()});
 }
 
 }  // namespace sporos::detail

@@ -29,6 +29,7 @@ using NativeGrid = openvdb::FloatGrid::ValueConverter<typename NativeValue<T>::t
 
 struct VdbGrid {
   openvdb::GridBase::Ptr native;
+  std::string file_metadata;
 };
 
 // The grid must outlive the source.
