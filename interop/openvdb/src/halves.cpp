@@ -1,9 +1,10 @@
 #include "halves.hpp"
 
+#include <sporos/core/detail/floating.hpp>
+
 #include "host_loop.hpp"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
 #include <sstream>
 
@@ -13,10 +14,8 @@ namespace {
 constexpr double rounds_to_infinity = 65520 - 0x1p-9;  // OpenVDB rounds a double to a float first.
 constexpr double smallest_half = 0x1p-24;
 
-// Its size, or 0 for infinity and NaN, which a half holds. By its bits, which fast-math cannot assume away.
-double finite_size(double value) {
-  return (std::bit_cast<uint64_t>(value) >> 52 & 0x7ff) == 0x7ff ? 0 : std::abs(value);
-}
+// 0 for infinity and NaN, which a half holds.
+double finite_size(double value) { return is_finite(value) ? std::abs(value) : 0; }
 
 [[noreturn]] void refuse(const std::string& what, double size, const std::string& reason) {
   std::ostringstream message;

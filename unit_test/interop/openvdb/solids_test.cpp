@@ -169,4 +169,15 @@ TEST_F(Solids, ASamplerMadeBeforeTheBandHadValues) {
   EXPECT_EQ(count_wrong(phi, left), 0);
 }
 
+// Rays across all the space between the cells would not end in time.
+TEST_F(Solids, CellsFarApart) {
+  const sp::SparseView<float, Anywhere> view("phi", Anywhere("grid"), width);
+  add_band(view, left);
+  activate(view.grid(), {Coord::all(-(1 << 30)), Coord::all((1 << 30) - 1)});
+  const sp::VdbSampler phi(sp::VdbVolume(view, {}, sp::VdbClass::level_set));
+  EXPECT_EQ(count_wrong(phi, left), 0);
+  add_band(view, right);
+  EXPECT_EQ(count_wrong(phi, both(left, right)), 0);
+}
+
 }  // namespace
