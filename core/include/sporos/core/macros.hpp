@@ -68,6 +68,13 @@
 #define SPOROS_FOUR_VECTORS SPOROS_PRAGMA(GCC unroll 4)
 #endif
 
+// Unrolls a long loop, once it has been vectorised. Clang does so unasked.
+#if defined(__CUDACC__) || defined(__clang__)
+#define SPOROS_UNROLL_A_LITTLE
+#else
+#define SPOROS_UNROLL_A_LITTLE SPOROS_PRAGMA(GCC unroll 4)
+#endif
+
 // Unrolls a loop whose length is a constant.
 #if defined(SPOROS_PLAIN_LOOPS)
 #define SPOROS_UNROLL

@@ -61,8 +61,9 @@ struct Halo<Lattice<ColumnMajor, Extents...>, Shape> {
     return {
         size(3), size(2), size(1), size(0), Brick::index(part.lo), tile_index(part.lo + step(n) * Brick::extents())};
   }
+  // Not constexpr: GCC 16 would take a const variable that is set from it for an uninitialised one.
   template <int N>
-  SPOROS_INLINE static constexpr SharedCells shared_with(std::integral_constant<int, N> /*n*/) {
+  SPOROS_INLINE static SharedCells shared_with(std::integral_constant<int, N> /*n*/) {
     constexpr SharedCells shared = shared_with(N);
     return shared;
   }

@@ -5,16 +5,16 @@
 
 namespace sporos::detail::host {
 
-// Calls f(i) for each i in order, Batch at a time. No index beyond `end` is formed, so a narrow one cannot overflow.
+// Calls f(i) for each i in order. A batch only asks the compiler to unroll: from copies of f side by side, GCC 12 makes
+// wrong vector code for a conditional load.
 template <int Batch, class Index, class F>
 SPOROS_INLINE void for_batches(Index begin, Index end, const F& f) {
   if constexpr (Batch > 1) {
-    for (int64_t batches = (static_cast<int64_t>(end) - static_cast<int64_t>(begin)) / Batch; batches > 0; --batches) {
-      static_for<Batch>([&](int k) SPOROS_ALWAYS_INLINE { f(static_cast<Index>(begin + static_cast<Index>(k))); });
-      begin = static_cast<Index>(begin + Batch);
-    }
+    SPOROS_UNROLL_A_LITTLE
+    for (Index i = begin; i < end; ++i) f(i);
+  } else {
+    for (Index i = begin; i < end; ++i) f(i);
   }
-  for (Index i = begin; i < end; ++i) f(i);
 }
 
 // For a few bytes whose number is a constant. GCC's own memcpy moves 16 at a time.
