@@ -1,5 +1,6 @@
 // Samples against formulas, and rays against a test of every cell.
 #include "support/grids.hpp"
+#include "support/quiet.hpp"
 
 #include <cmath>
 
@@ -20,6 +21,7 @@ struct Samples {
 template <class Smooth, class T, class Grid, class Position>
 std::vector<Samples<T, Smooth, Grid::rank>> sample(const sp::SparseView<T, Grid>& view,
                                                    const std::vector<Position>& positions) {
+  const Quiet quiet;
   const Grid grid = view.grid();
   const auto list = to_view<typename Grid::execution_space>(positions);
   const sp::View<Samples<T, Smooth, Grid::rank>*, typename Grid::execution_space> out("out", positions.size());
@@ -87,6 +89,31 @@ SPACE_TEST(Sampling, ReadsTheBackgroundOffTheCells) {
   EXPECT_EQ(beside[2].full.gradient[0], 0);
 }
 
+SPACE_TEST(Sampling, IsExactAndQuietBesideAnyBackground) {
+  using Grid = GridOf<Space, sp::Hash<>, B<4, 4>>;
+  using Position = sp::Vec<float, 2>;
+  constexpr float largest = std::numeric_limits<float>::max();
+  std::vector<Position> positions{{0, 0}, {-1e-20f, -1e-20f}, {1, 1}};
+  for (const auto& c : cells_of<2>({{-8, -8}, {16, 16}})) positions.push_back({c[0] / 7.f, c[1] / 7.f});
+  for (const float background : {INFINITY, -INFINITY, NAN, largest, -largest}) {
+    const Grid grid("grid");
+    const sp::SparseView<float, Grid> x("x", grid, background);
+    test::activate(grid, {{0, 0}, {1, 1}});
+    sp::fill(x, 2);
+    const auto samples = sample<float>(x, positions);
+    for (int n = 0; n < 3; ++n) EXPECT_EQ(samples[n].linear, 2) << background;
+    for (const auto& s : samples) EXPECT_TRUE(std::isnan(background) || !std::isnan(s.linear)) << background;
+  }
+}
+
+TEST(Clamp, TakesANaNToTheLowerBound) {
+  const volatile float unknown = NAN;
+  const Quiet quiet;
+  EXPECT_EQ(clamp(sp::Vec<float, 4>{unknown, -inf, 0.5, inf}, 0, 1), (sp::Vec<float, 4>{0, 0, 0.5, 1}));
+  EXPECT_EQ(clamp(sp::Vec<double, 3>{7, unknown, -7}, -1, 1), (sp::Vec<double, 3>{1, -1, -1}));
+  EXPECT_EQ(clamp(sp::Vec<int, 4>{7, 0, -7, 1}, -1, 1), (sp::Vec<int, 4>{1, 0, -1, 1}));
+}
+
 template <int R>
 struct Crossing {
   sp::Coord<R> cell;
@@ -102,6 +129,7 @@ struct Crossing {
 // Each ray stops at its `most`th cell.
 template <class Grid, class Ray>
 std::vector<std::vector<Crossing<Grid::rank>>> trace(const Grid& grid, const std::vector<Ray>& rays, int most) {
+  const Quiet quiet;
   using Space = typename Grid::execution_space;
   const sp::RayTracer tracer(grid);
   const auto list = to_view<Space>(rays);
@@ -207,6 +235,13 @@ TEST_F(Rays, CrossAllCoordinatesAndSurviveBadInput) {
                                 {{0, 0}, -0.5, 0.5},
                                 {{-limit, 0}, limit - 0.5, limit + 0.5}}));
   EXPECT_EQ(good[1], (Crossings{{{0, 0}, -inf, inf}}));
+
+  for (const double speed : {0x1p-1000, 0x1p1000}) {
+    const auto crossings = trace(grid, std::vector<Ray>{{{-1, 0}, {speed, 1e-320}}}, 1)[0];
+    EXPECT_EQ(crossings, (Crossings{{{0, 0}, 0.5 / speed, 1.5 / speed}}));
+  }
+  const auto slowest = trace(grid, std::vector<sp::Ray<float, 2>>{{{0, 0}, {1e-44f, 0}}}, 1)[0];
+  EXPECT_EQ(slowest, (Crossings{{{0, 0}, 0, inf}}));
 
   const std::vector<Ray> bad{{{NAN, 0}, {1, 0}},      {{0, 0}, {NAN, 1}},    {{-inf, 0}, {1, 0}},
                              {{0, 0}, {inf, 0}},      {{0, 0}, {1, 0}, NAN}, {{0, 0}, {1, 0}, 0, NAN},

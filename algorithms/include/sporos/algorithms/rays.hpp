@@ -16,7 +16,7 @@ struct Ray {
   Vec<Real, R> origin;
   Vec<Real, R> direction;
   Real t_min = 0;
-  Real t_max = static_cast<Real>(detail::endless);
+  Real t_max = static_cast<Real>(__builtin_huge_val());
 
   SPOROS_INLINE Vec<Real, R> at(Real t) const { return origin + t * direction; }
 };
@@ -110,8 +110,8 @@ class RayTracer {
       const Cell<Tree> cell = tree_.find_in(brick, walk.cell());
       const detail::Interval spent = walk.step();
       if (!cell || spent.empty()) continue;
-      const auto enter = static_cast<Real>(spent.begin);
-      const auto exit = static_cast<Real>(spent.end);
+      const auto enter = walk.template on_ray<Real>(spent.begin);
+      const auto exit = walk.template on_ray<Real>(spent.end);
       if constexpr (std::is_void_v<decltype(f(cell, enter, exit))>) {
         detail::call<Space>(f, cell, enter, exit);
       } else if (detail::call<Space>(f, cell, enter, exit)) {

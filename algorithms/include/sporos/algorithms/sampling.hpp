@@ -1,6 +1,7 @@
 // Reading a view between its cells. Positions are in cells, and a cell's value lies at its integer coordinate.
 #pragma once
 
+#include <sporos/algorithms/detail/interpolation.hpp>
 #include <sporos/containers/sparse_view.hpp>
 #include <sporos/core/vec.hpp>
 
@@ -14,28 +15,6 @@ struct Sample {
 
 namespace detail {
 
-// Integers are interpolated in the position's type.
-template <class T, class Real>
-struct Interpolation {
-  static_assert(std::is_arithmetic_v<T>, "linear sampling needs a view of numbers, or of Vecs of numbers");
-  using Weight = std::conditional_t<std::is_floating_point_v<T>, T, Real>;
-  using type = Weight;
-  SPOROS_INLINE static type from(T value) { return static_cast<type>(value); }
-};
-
-template <class T, int N, class Real>
-struct Interpolation<Vec<T, N>, Real> {
-  using Weight = typename Interpolation<T, Real>::Weight;
-  using type = Vec<Weight, N>;
-  SPOROS_INLINE static type from(const Vec<T, N>& value) { return value.template as<Weight>(); }
-};
-
-// Exact at t = 0 and between equal values, whatever they are: a background may be infinite or NaN.
-template <class T, class Weight>
-SPOROS_INLINE T mix(const T& a, const T& b, Weight t) {
-  return t == 0 || a == b ? a : (1 - t) * a + t * b;
-}
-
 // The cell at or below a position, and how far beyond it the position is.
 template <class Real, int R>
 struct SplitPosition {
@@ -46,9 +25,8 @@ struct SplitPosition {
     static_for<R>([&](int axis) SPOROS_ALWAYS_INLINE {
       // NaN and far positions move to one that is outside every domain, and that an int can hold.
       constexpr Real outside = Real{1.5} * coord_limit;
-      const Real x = position[axis] > -outside && position[axis] < outside ? position[axis] : outside;
-      const int truncated = static_cast<int>(x);
-      cell[axis] = truncated - (x < static_cast<Real>(truncated) ? 1 : 0);
+      const Real x = input_or(is_within(position[axis], outside), position[axis], outside);
+      cell[axis] = floor_in_range(x);
       fraction[axis] = x - static_cast<Real>(cell[axis]);
     });
   }
@@ -90,34 +68,63 @@ class Corners {
     static_for<1 << rank>([&](int n) SPOROS_ALWAYS_INLINE { values_[n] = f(split_.cell + offset(n), values_[n]); });
   }
 
-  SPOROS_INLINE Sample<Value, rank> with_gradient() const {
-    Sample<Value, rank> sample;
-    sample.value = reduce();
-    static_for<rank>([&](auto axis) SPOROS_ALWAYS_INLINE {
-      sample.gradient[decltype(axis)::value] = this->template reduce<decltype(axis)::value>();
-    });
-    return sample;
+  SPOROS_INLINE Value reduce() const {
+    if (are_ordinary()) [[likely]] {
+      return interpolate<Ordinary>();
+    }
+    return careful_value(*this);
   }
 
-  // Interpolated on the first `Axes` axes; on the axis `Slope`, differenced instead.
-  template <int Slope = -1, int Axes = rank, int First = 0>
-  SPOROS_INLINE Value reduce() const {
-    if constexpr (Axes == 0) {
-      return values_[First];
-    } else {
-      const Value low = reduce<Slope, Axes - 1, First>();
-      const Value high = reduce<Slope, Axes - 1, First + (1 << (Axes - 1))>();
-      if constexpr (Slope == Axes - 1) {
-        return low == high ? Value{} : high - low;
-      } else {
-        return mix(low, high, static_cast<typename Traits::Weight>(split_.fraction[Axes - 1]));
-      }
+  SPOROS_INLINE Sample<Value, rank> with_gradient() const {
+    if (are_ordinary()) [[likely]] {
+      return sample<Ordinary>();
     }
+    return careful_sample(*this);
   }
 
  private:
   SPOROS_INLINE static Point offset(int corner) {
     return Point::from([corner](int axis) { return corner >> axis & 1; });
+  }
+
+  SPOROS_INLINE bool are_ordinary() const {
+    bool all = true;
+    if constexpr (Traits::may_be_extreme) {
+      static_for<1 << rank>([&](int n) SPOROS_ALWAYS_INLINE { all &= Ordinary::takes(values_[n]); });
+    }
+    return all;
+  }
+
+  // Out of line, and from a copy, so that the usual case keeps its corners in registers.
+  [[gnu::noinline]] SPOROS_FUNCTION static Value careful_value(Corners copy) { return copy.interpolate<Careful>(); }
+  [[gnu::noinline]] SPOROS_FUNCTION static Sample<Value, rank> careful_sample(Corners copy) {
+    return copy.sample<Careful>();
+  }
+
+  template <class Arithmetic>
+  SPOROS_INLINE Sample<Value, rank> sample() const {
+    Sample<Value, rank> result;
+    result.value = interpolate<Arithmetic>();
+    static_for<rank>([&](auto axis) SPOROS_ALWAYS_INLINE {
+      result.gradient[decltype(axis)::value] = this->template interpolate<Arithmetic, decltype(axis)::value>();
+    });
+    return result;
+  }
+
+  // On the first `Axes` axes; on the axis `Slope`, differenced instead.
+  template <class Arithmetic, int Slope = -1, int Axes = rank, int First = 0>
+  SPOROS_INLINE Value interpolate() const {
+    if constexpr (Axes == 0) {
+      return values_[First];
+    } else {
+      const Value low = interpolate<Arithmetic, Slope, Axes - 1, First>();
+      const Value high = interpolate<Arithmetic, Slope, Axes - 1, First + (1 << (Axes - 1))>();
+      if constexpr (Slope == Axes - 1) {
+        return Arithmetic::rise(low, high);
+      } else {
+        return Arithmetic::mix(low, high, static_cast<typename Traits::Weight>(split_.fraction[Axes - 1]));
+      }
+    }
   }
 
   SplitPosition<Real, rank> split_;

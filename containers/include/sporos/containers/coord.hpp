@@ -131,9 +131,7 @@ namespace detail {
 template <std::floating_point T>
 SPOROS_INLINE int floor_to_int(T x) {
   constexpr T far = T{1.5} * (1 << 30);
-  const T bounded = input_or(is_within(x, far), x, far);
-  const int truncated = static_cast<int>(bounded);
-  return truncated - int{bounded < static_cast<T>(truncated)};
+  return floor_in_range(input_or(is_within(x, far), x, far));
 }
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sporos/core/atomics.hpp>
+#include <sporos/core/detail/floating.hpp>
 #include <sporos/core/detail/register.hpp>
 
 #include <concepts>
@@ -9,6 +10,26 @@
 #include <utility>
 
 namespace sporos {
+namespace detail {
+
+// In one number, or in a register of numbers of type T.
+template <class T>
+struct ReplaceNan {
+  template <class Lanes>
+  SPOROS_INLINE void operator()([[maybe_unused]] Lanes& x, [[maybe_unused]] const Lanes& by) const {
+    if constexpr (std::is_floating_point_v<Lanes>) {
+      x = input_or(!is_nan(x), x, by);
+    } else if constexpr (HasBits<T>) {
+      using Bits = decltype(x < by);
+      const auto bits = __builtin_bit_cast(Bits, x);
+      const Bits is_number = (bits & opaque(magnitude_mask<T>)) <= infinity_bits<T>;
+      const Bits other = __builtin_bit_cast(Bits, by) ^ opaque(BitsOf<T>{0});
+      x = __builtin_bit_cast(Lanes, (bits & is_number) | (other & ~is_number));
+    }
+  }
+};
+
+}  // namespace detail
 
 // Vec<float, 3>{1, 2, 3}; Vec<float, 3>{} is zero. Arithmetic is by component.
 template <class T, int N>
@@ -68,7 +89,8 @@ struct alignas(detail::fills_register<T, N> ? 16 : alignof(T)) Vec {
 
   // Each component kept between two bounds. One that is not a number becomes `low`.
   friend SPOROS_INLINE Vec clamp(const Vec& a, T low, T high) {
-    return a.combine(all(low), [](auto& x, const auto& y) { x = x > y ? x : y; })
+    return a.combine(all(low), detail::ReplaceNan<T>{})
+        .combine(all(low), [](auto& x, const auto& y) { x = x > y ? x : y; })
         .combine(all(high), [](auto& x, const auto& y) { x = x < y ? x : y; });
   }
 

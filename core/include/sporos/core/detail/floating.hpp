@@ -23,7 +23,7 @@ inline constexpr BitsOf<T> magnitude_mask = std::numeric_limits<BitsOf<T>>::max(
 template <HasBits T>
 inline constexpr BitsOf<T> infinity_bits = static_cast<BitsOf<T>>(sizeof(T) == 4 ? 0x7f800000 : 0x7ff0000000000000);
 
-// The same constant, but the optimiser does not know its value. Clang otherwise recognises a test of bits and, under
+// The same number, but the optimiser does not know that. Clang otherwise recognises a test of bits and, under
 // -ffast-math, deletes it. It also takes exceptions to be off, so it computes with a value before choosing between that
 // and a constant. Unlike an `asm`, a load moves out of a loop and leaves it to be vectorised.
 #if defined(__clang__) && !defined(__CUDACC__)
@@ -31,13 +31,13 @@ enum class Unknown : std::int32_t {};  // A type of its own, which no kernel's s
 [[gnu::used]] inline Unknown unknown_zero{};
 
 template <std::integral Bits>
-SPOROS_INLINE Bits opaque(Bits constant) {
-  return constant ^ static_cast<Bits>(unknown_zero);
+SPOROS_INLINE Bits opaque(Bits number) {
+  return number ^ static_cast<Bits>(unknown_zero);
 }
 #else
 template <std::integral Bits>
-SPOROS_INLINE Bits opaque(Bits constant) {
-  return constant;
+SPOROS_INLINE Bits opaque(Bits number) {
+  return number;
 }
 #endif
 
@@ -90,6 +90,16 @@ SPOROS_INLINE bool is_zero(T x) {
   return is_within(x, std::numeric_limits<T>::denorm_min());
 }
 
+// The sign bit, which -0 has too.
+template <std::floating_point T>
+SPOROS_INLINE bool is_negative(T x) {
+  if constexpr (HasBits<T>) {
+    return bits_of(x) < opaque(BitsOf<T>{0});
+  } else {
+    return __builtin_signbit(x) != 0;
+  }
+}
+
 // `value`, or else a stand-in that is harmless to compute with. Dropping a result afterwards would be too late: it has
 // raised its exception by then. There is no branch, and the flag is an int because GCC does not vectorise a bool.
 template <std::floating_point T>
@@ -102,10 +112,18 @@ SPOROS_INLINE T input_or(int takes_value, T value, std::type_identity_t<T> stand
   }
 }
 
+// For a number that an int can hold. If it saw the round trip, Clang would convert a whole register, and with it
+// whatever the other lanes hold.
+template <std::floating_point T>
+SPOROS_INLINE int floor_in_range(T x) {
+  const int truncated = static_cast<int>(x);
+  return truncated - (x < static_cast<T>(opaque(truncated)) ? 1 : 0);
+}
+
 // For results. Under -ffast-math, Clang takes code that has such a constant to be unreachable.
 
 template <std::floating_point T>
-SPOROS_INLINE T infinity() {
+SPOROS_INLINE T positive_infinity() {
   return static_cast<T>(from_bits<float>(opaque(infinity_bits<float>)));
 }
 
