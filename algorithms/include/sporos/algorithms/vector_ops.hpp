@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sporos/algorithms/transform.hpp>
+#include <sporos/core/detail/floating.hpp>
 
 namespace sporos {
 namespace detail {
@@ -24,17 +25,16 @@ SPOROS_INLINE T choose(int takes_value, T value, T other) {
   }
 }
 
-// Unlike Min and Max, it keeps a NaN.
-template <class T, bool Greatest>
-struct Extreme : std::conditional_t<Greatest, Max<T>, Min<T>> {
-  explicit Extreme(T& result) : std::conditional_t<Greatest, Max<T>, Min<T>>(result) {}
-
-  SPOROS_INLINE static void join(T& into, const T& later) {
-    bool wins = Greatest ? into < later : later < into;
-    if constexpr (std::is_floating_point_v<T>) wins |= later != later;  // NOLINT(misc-redundant-expression)
-    into = choose(wins, later, into);
+// Loops run over whole rows, and an inactive cell's background may be anything. So it is replaced before any
+// arithmetic.
+template <class T>
+SPOROS_INLINE T if_active(int is_active, T value, T stand_in) {
+  if constexpr (std::is_floating_point_v<T>) {
+    return input_or(is_active, value, stand_in);
+  } else {
+    return choose(is_active, value, stand_in);
   }
-};
+}
 
 // Joins term(the views' values at a cell). An inactive cell's are replaced by one whose term changes nothing.
 template <class Reducer, class Term, class View, size_t... I>
@@ -48,7 +48,7 @@ struct Fold {
   template <class Cell>
   SPOROS_INLINE void operator()(int is_active, const Cell& cell, typename Reducer::value_type& result) const {
     Reducer::join(result,
-                  static_cast<typename Reducer::value_type>(term(choose(is_active, views[I](cell), neutral)...)));
+                  static_cast<typename Reducer::value_type>(term(if_active(is_active, views[I](cell), neutral)...)));
   }
 };
 
@@ -79,7 +79,7 @@ struct Magnitude {
   template <class T>
   SPOROS_INLINE auto operator()(T value) const {
     if constexpr (std::is_floating_point_v<T>) {
-      return max(value, -value) + T{0};  // The sum turns -0 into 0.
+      return from_bits<T>(magnitude_bits(value));
     } else if constexpr (std::is_signed_v<T>) {
       return value < 0 ? 0 - static_cast<uint64_t>(value) : static_cast<uint64_t>(value);
     } else {
@@ -88,13 +88,24 @@ struct Magnitude {
   }
 };
 
+struct MagnitudeBits {
+  template <class T>
+  SPOROS_INLINE BitsOf<T> operator()(T value) const {
+    return magnitude_bits(value);
+  }
+};
+
+// A double's magnitude is first cut to `most`, so that no sum of squares overflows. A NaN becomes `most` too.
 struct ScaledSquare {
+  static constexpr double most = 0x1p480;
+
   double scale;
 
   template <class T>
   SPOROS_INLINE double operator()(T value) const {
-    const double scaled = scale * static_cast<double>(value);
-    return scaled * scaled;
+    auto wide = static_cast<double>(value);
+    if constexpr (std::same_as<T, double>) wide = from_bits<double>(min(magnitude_bits(scale * wide), bits_of(most)));
+    return wide * wide;
   }
 };
 
@@ -105,11 +116,47 @@ struct Product {
   }
 };
 
+// Turns a number's bits into an integer that rises with the number, and back.
+template <class T>
+SPOROS_INLINE BitsOf<T> in_order(BitsOf<T> bits) {
+  return bits ^ (bits >> (8 * sizeof(T) - 1) & magnitude_mask<T>);
+}
+
+// Numbers are compared as such integers, among which a NaN wins.
+template <bool Greatest>
+struct Rank {
+  template <class T>
+  SPOROS_INLINE BitsOf<T> operator()(T value) const {
+    return choose<BitsOf<T>>(is_nan(value), Greatest ? magnitude_mask<T> : ~magnitude_mask<T>,
+                             in_order<T>(bits_of(value)));
+  }
+};
+
+template <bool Greatest, class T>
+using Extreme = std::conditional_t<Greatest, Max<T>, Min<T>>;
+
+// The greater or the lesser, or a NaN if either is one.
+template <bool Greatest, class T>
+T extreme_of(T a, T b) {
+  if constexpr (std::is_floating_point_v<T>) {
+    if (is_nan(a) || is_nan(b)) return quiet_nan<T>();
+  }
+  return Greatest ? max(a, b) : min(a, b);
+}
+
 template <bool Greatest, class T, class Grid>
 T extreme_value(std::string_view label, const SparseView<T, Grid>& x) {
-  T identity{};
-  Extreme<T, Greatest>::init(identity);
-  return fold<Extreme<T, Greatest>>(label, Itself{}, identity, x);
+  if constexpr (std::is_floating_point_v<T>) {
+    using Reducer = Extreme<Greatest, BitsOf<T>>;
+    const T identity = Greatest ? -positive_infinity<T>() : positive_infinity<T>();
+    BitsOf<T> rank = in_order<T>(bits_of(identity));
+    Reducer::join(rank, fold<Reducer>(label, Rank<Greatest>{}, identity, x));
+    return from_bits<T>(in_order<T>(rank));
+  } else {
+    T identity{};
+    Extreme<Greatest, T>::init(identity);
+    return fold<Extreme<Greatest, T>>(label, Itself{}, identity, x);
+  }
 }
 
 template <class T, class Grid>
@@ -122,10 +169,10 @@ struct Combination {
   T b;
   SparseView<T, Grid> y;
 
-  SPOROS_INLINE T operator()(const typename Grid::Cell& cell) const {
-    return static_cast<T>(static_cast<Wide>(a) * static_cast<Wide>(x(cell)) +
-                          static_cast<Wide>(b) * static_cast<Wide>(y(cell)));
+  SPOROS_INLINE T of(T u, T v) const {
+    return static_cast<T>(static_cast<Wide>(a) * static_cast<Wide>(u) + static_cast<Wide>(b) * static_cast<Wide>(v));
   }
+  SPOROS_INLINE T operator()(const typename Grid::Cell& cell) const { return of(x(cell), y(cell)); }
 };
 
 // With one pointer to y: Clang takes its scalar path when it finds two that are equal.
@@ -134,7 +181,13 @@ struct CombineInPlace {
   Combination<T, Grid> terms;
 
   SPOROS_INLINE void operator()(int is_active, const typename Grid::Cell& cell) const {
-    terms.y(cell) = choose(is_active, terms(cell), terms.y(cell));
+    T u = terms.x(cell);
+    T v = terms.y(cell);
+    if constexpr (std::is_floating_point_v<T>) {  // Unlike 0, a quiet NaN is harmless whatever the factors are.
+      u = input_or(is_active, u, quiet_nan<T>());
+      v = input_or(is_active, v, quiet_nan<T>());
+    }
+    terms.y(cell) = choose(is_active, terms.of(u, v), terms.y(cell));
   }
 };
 
@@ -143,7 +196,7 @@ void require_same_grid(const SparseView<T, Grid>& x, const SparseView<T, Grid>& 
   require_field_of(&x.grid().storage(), &y.storage(), label);
 }
 
-// out = a x + b y
+// out = a x + b y. It computes with the backgrounds of x and y too, so they must be 0, as the library's own are.
 template <class T, class Grid>
 void combine(std::string_view label, const SparseView<T, Grid>& out, const Combination<T, Grid>& terms) {
   require_same_grid(out, terms.x, label);
@@ -190,20 +243,28 @@ detail::Accumulator<T> norm_1(const SparseView<T, Grid>& x) {
 
 template <detail::Number T, class Grid>
 detail::Accumulator<T> norm_inf(const SparseView<T, Grid>& x) {
-  using Value = std::conditional_t<std::is_floating_point_v<T>, T, uint64_t>;
-  return detail::max<Value>(detail::fold<detail::Extreme<Value, true>>("sporos::norm_inf", detail::Magnitude{}, 0, x),
-                            0);
+  constexpr std::string_view label = "sporos::norm_inf";
+  if constexpr (std::is_floating_point_v<T>) {
+    using Bits = detail::BitsOf<T>;
+    return detail::from_bits<T>(detail::max<Bits>(detail::fold<Max<Bits>>(label, detail::MagnitudeBits{}, 0, x), 0));
+  } else {
+    return detail::fold<Max<uint64_t>>(label, detail::Magnitude{}, 0, x);
+  }
 }
 
 template <detail::Number T, class Grid>
 double norm_2(const SparseView<T, Grid>& x) {
   const auto scaled_by = [&](double scale) {
-    return __builtin_sqrt(detail::fold<Sum<double>>("sporos::norm_2", detail::ScaledSquare{scale}, 0, x)) / scale;
+    const double squares = detail::fold<Sum<double>>("sporos::norm_2", detail::ScaledSquare{scale}, 0, x);
+    return detail::is_finite(squares) ? __builtin_sqrt(squares) / scale : squares;
   };
   const double norm = scaled_by(1);
   if constexpr (std::same_as<T, double>) {  // Only a double's square can leave the range of a double.
-    if (norm > 0x1p500) return scaled_by(0x1p-600);
     if (norm < 0x1p-450) return scaled_by(0x1p600);
+    if (norm >= detail::ScaledSquare::most) {
+      const double largest = norm_inf(x);
+      return detail::is_finite(largest) ? scaled_by(0x1p-600) : largest;
+    }
   }
   return norm;
 }

@@ -68,7 +68,7 @@ struct SumFaces {
       for (int axis = 0; axis < rank; ++axis) {
         const int outer = 2 * axis + (child >> axis & 1);
         const T sibling = finer.conductance(at, outer ^ 1);
-        const T resistance = sibling > 0 ? 1 / (2 * sibling) : 0;
+        const T resistance = over(1, 2 * sibling);
         const T link = finer.conductance(at, outer);
         const T leak = finer.leak(at, outer);
         total.conductance[outer] += link;
@@ -101,7 +101,7 @@ struct CoarsenMatrix {
       if (sum == 0) continue;
       const T stretch =
           own.stretch[face] + nearby.get(matrix.sums, cell.coord() + across<Coarse::rank>(face)).stretch[face ^ 1];
-      const T link = sum / min<T>(1 + stretch / sum, 2);
+      const T link = sum / min<T>(1 + over(stretch, sum), 2);
       matrix.faces[face](cell) = link;
       links += link;
     }

@@ -92,9 +92,10 @@ struct MatrixProduct {
   SPOROS_INLINE T operator()(const typename Grid::Cell& cell, const StarOf<T, Grid>& u) const {
     const T centre = u(typename Grid::Coord());
     T towards_zero = diagonal(cell);
+    const int has_row = towards_zero > 0;  // The neighbours of an inactive cell could add up to an overflow.
     T flow = 0;
     static_for<2 * Grid::rank>([&](int face) SPOROS_ALWAYS_INLINE {
-      const T other = u(across<Grid::rank>(face));
+      const T other = input_or(has_row, u(across<Grid::rank>(face)), 0);
       flow += blend<T>(other != 0, centre - other, 0);
       towards_zero -= blend<T>(other != 0, 1, 0);
     });
@@ -102,8 +103,11 @@ struct MatrixProduct {
   }
 };
 
-// value / diagonal. A cell with no face and no leak has no equation, and holds 0 in all of a cycle's vectors.
-SPOROS_INLINE float over(float value, float diagonal) { return blend<float>(diagonal > 0, value / diagonal, 0); }
+// value / diagonal. An inactive cell, or one with no face and no leak, has no equation and holds 0 in all of a cycle's
+// vectors. Other diagonals at most halve from level to level, so they stay far above the floor that spares 0 / 0.
+SPOROS_INLINE float over(float value, float diagonal) {
+  return input_or(diagonal > 0, value, 0) / max(diagonal, 0x1p-64f);
+}
 
 // These take the right side divided by the diagonal, as `c`.
 
@@ -130,8 +134,8 @@ struct Relax {
   template <class Cell, class Around>
   SPOROS_INLINE float operator()(const Cell& cell, const Around& u) const {
     const float diagonal = matrix.diagonal(cell);
-    const float unforced = u(typename Matrix::grid_type::Coord()) - weight * matrix.times(cell, u) / diagonal;
-    return blend<float>(diagonal > 0, scale * unforced + weight * c(cell), 0);
+    const float centre = blend<float>(diagonal > 0, u(typename Matrix::grid_type::Coord()), 0);
+    return scale * (centre - over(weight * matrix.times(cell, u), diagonal)) + weight * c(cell);
   }
 };
 

@@ -1,4 +1,4 @@
-// Search, of conjugate_gradients.hpp, for Poisson's matrix with a V-cycle, in a few fused kernels.
+// Search, of cg_iteration.hpp, for Poisson's matrix with a V-cycle, in a few fused kernels.
 //
 // The direction p is kept in float, as a multiple of `unit`. Any direction will do, and A p is computed from it in
 // double, so x and its residual lose nothing.
@@ -9,7 +9,10 @@
 namespace sporos::detail {
 
 // A power of two near the norm, which brings a vector of any size into the range of a float.
-inline double unit_for(double norm) { return __builtin_ldexp(1, max(-1000, min(__builtin_ilogb(norm), 1000))); }
+inline double unit_for(double norm) {
+  const int64_t exponent = bits_of(norm) & infinity_bits<double>;
+  return from_bits<double>(max(bits_of(0x1p-1000), min(exponent, bits_of(0x1p1000))));
+}
 
 template <class Grid>
 SPOROS_INLINE double exact_product(double diagonal, const StarOf<float, Grid>& p) {
@@ -20,7 +23,7 @@ SPOROS_INLINE double exact_product(double diagonal, const StarOf<float, Grid>& p
   return flow;
 }
 
-// scale (from + shift), or that over the diagonal for a cycle's input.
+// scale (from + shift), or that over the diagonal for a cycle's input. Only that may have a background other than 0.
 template <class To, class From, class Grid, bool IsInput = false>
 struct Rescaled {
   SparseView<From, Grid> from;
@@ -29,11 +32,11 @@ struct Rescaled {
   SparseView<float, Grid> diagonal = {};
 
   SPOROS_INLINE To operator()(const typename Grid::Cell& cell) const {
-    const auto value = static_cast<To>(scale * (from(cell) + shift));
     if constexpr (IsInput) {
-      return over(value, diagonal(cell));
+      const From value = input_or(diagonal(cell) > 0, from(cell), 0);
+      return over(static_cast<To>(scale * (value + shift)), diagonal(cell));
     } else {
-      return value;
+      return static_cast<To>(scale * (from(cell) + shift));
     }
   }
 };

@@ -30,9 +30,11 @@ auto join_ranks(std::string_view label, const View& x, const Operation& operatio
 inline constexpr auto add_totals = []<class T>(T a, T b) {
   return static_cast<T>(static_cast<Accumulator<T>>(a) + static_cast<Accumulator<T>>(b));
 };
-inline constexpr auto take_least = []<class T>(T a, T b) { return b < a || std::isnan(b) ? b : a; };
-inline constexpr auto take_greatest = []<class T>(T a, T b) { return a < b || std::isnan(b) ? b : a; };
-inline constexpr auto add_norms = [](double a, double b) { return std::isnan(a + b) ? a + b : std::hypot(a, b); };
+inline constexpr auto take_least = []<class T>(T a, T b) { return extreme_of<false>(a, b); };
+inline constexpr auto take_greatest = []<class T>(T a, T b) { return extreme_of<true>(a, b); };
+inline constexpr auto add_norms = [](double a, double b) {
+  return is_nan(a) || is_nan(b) ? quiet_nan<double>() : std::hypot(a, b);
+};
 
 // For work that writes x.
 template <class View>
