@@ -16,7 +16,8 @@ function(sporos_add_library name)
       core/src/mpi_ending.cpp
       core/src/host/budget.cpp core/src/host/pages.cpp core/src/host/runtime.cpp core/src/host/schedule.cpp
       core/src/host/sort.cpp
-      containers/src/grid.cpp containers/src/pool.cpp algorithms/src/renumbering.cpp)
+      containers/src/grid.cpp containers/src/pool.cpp
+      algorithms/src/renumbering.cpp algorithms/src/rounding_noise.cpp)
   if(SPOROS_ENABLE_CUDA)
     list(APPEND kernels core/src/cuda/runtime.cpp core/src/cuda/sort.cpp)
     list(APPEND plain core/src/cuda/device.cpp core/src/cuda/launch.cpp core/src/cuda/pages.cpp)

@@ -1,5 +1,6 @@
 // Vector operations, conjugate gradients and Poisson's equation, against sums and residuals computed on the host.
 #include "support/grids.hpp"
+#include "support/quiet.hpp"
 
 #include <cmath>
 #include <map>
@@ -37,6 +38,7 @@ SPACE_SUITE(VectorOps);
 
 template <class T, class Space>
 void expect_exact_results(T background) {
+  const Quiet quiet;
   const Sheet<Space> grid("grid", {-5, -8}, {7, 11});
   const sp::SparseView<T, Sheet<Space>> x("x", grid, background), y("y", grid, 77);
   const auto cells = ragged();
@@ -74,6 +76,38 @@ SPACE_TEST(VectorOps, IgnoreTheBackground) {
   if constexpr (std::same_as<Space, MainSpace>) expect_exact_results<int, Space>(INT32_MIN);
 }
 
+template <class T, class Space>
+void expect_quiet_beside_any_background() {
+  using Limits = std::numeric_limits<T>;
+  const auto cells = ragged();
+  for (const T background : {Limits::infinity(), Limits::max(), Limits::quiet_NaN(), Limits::signaling_NaN()}) {
+    const Sheet<Space> grid("grid", {-5, -8}, {7, 11});
+    const sp::SparseView<T, Sheet<Space>> x("x", grid, background), y("y", grid, background), zero("zero", grid);
+    write(x, cells, std::vector<T>(cells.size(), 2));
+    sp::fill(y, -1);
+    const double count = std::ssize(cells);
+    const Quiet quiet;
+    sp::axpy(-1, x, y);
+    sp::axpby(8, x, 5, y);
+    EXPECT_EQ(sp::dot(x, y), 2 * count);
+    EXPECT_EQ(sp::dot(x, zero), 0);
+    EXPECT_EQ(sp::sum(x) + sp::norm_1(y), 3 * count);
+    EXPECT_EQ(sp::norm_2(y), std::sqrt(count));
+    EXPECT_EQ(sp::norm_inf(x) + sp::min_value(x) + sp::max_value(y), 5);
+    sp::axpby(Limits::infinity(), x, 0, zero);
+    EXPECT_EQ(sp::norm_2(zero), Limits::infinity());
+    EXPECT_EQ(sp::min_value(zero), Limits::infinity());
+    sp::fill(x, -Limits::max() / 1024);
+    EXPECT_NEAR(sp::norm_2(x) / Limits::max(), std::sqrt(count) / 1024, 1e-12);
+    EXPECT_EQ(sp::max_value(x), -Limits::max() / 1024);
+  }
+}
+
+SPACE_TEST(VectorOps, RaiseNoExceptionOfTheirOwn) {
+  expect_quiet_beside_any_background<float, Space>();
+  if constexpr (std::same_as<Space, MainSpace>) expect_quiet_beside_any_background<double, Space>();
+}
+
 SPACE_TEST(VectorOps, KeepANaN) {
   const Sheet<Space> grid("grid", {-5, -8}, {7, 11});
   const sp::SparseView<float, Sheet<Space>> x("x", grid);
@@ -82,6 +116,7 @@ SPACE_TEST(VectorOps, KeepANaN) {
     std::vector<float> values(cells.size(), 1);
     values[at] = static_cast<float>(not_a_number);
     write(x, cells, values);
+    const Quiet quiet;
     for (const double result :
          {sp::norm_1(x), sp::norm_2(x), sp::norm_inf(x), double{sp::min_value(x)}, double{sp::max_value(x)}}) {
       EXPECT_TRUE(std::isnan(result)) << "at " << cells[at];
@@ -191,7 +226,9 @@ Flat islands(int limit) {
   return {Plane("islands", {-5, -8}, {7, 11}), cells, {limit, 2, 0.5}};
 }
 
-class Solvers : public OnSpace<MainSpace> {};
+class Solvers : public OnSpace<MainSpace> {
+  Quiet quiet_;
+};
 
 TEST_F(Solvers, SolveIslandsWithEveryBoundary) {
   for (const int limit : {everywhere, -5, nowhere}) islands(limit).expect_solved(1e-4, 10);
@@ -251,10 +288,23 @@ TEST_F(Solvers, SolveRightSidesOfAnySize) {
     cell.poisson().solve(cell.x, cell.b);
     EXPECT_NEAR(sp::max_value(cell.x) / size, 1, 1e-6);
   }
+  if (is_fast) {
+    // A guess that is out of all proportion, and a solution that a double cannot hold.
+    sp::fill(cell.b, 80e-200);
+    cell.poisson().solve(cell.x, cell.b);
+    EXPECT_NEAR(sp::max_value(cell.x) * 1e200, 1, 1e-6);
+    const Solid wire(Volume("wire"), cells_of<3>({{}, {9, 1, 1}}), {0});
+    sp::fill(wire.b, 1e307);
+    wire.expect_failure(Cause::not_finite, [&] { sp::solve_poisson(wire.x, wire.b, wire.walls); });
+  }
+
   sp::fill(cell.b, 0);
+  cell.poisson().precondition(cell.b, cell.b);
   EXPECT_EQ(cell.poisson().solve(cell.x, cell.b).iterations, 0);
   EXPECT_EQ(sp::norm_inf(cell.x), 0);
-  EXPECT_EQ(Solid(Volume("empty"), {}, {nowhere}).poisson().levels(), 1);
+  const Solid empty(Volume("empty"), {}, {nowhere});
+  EXPECT_EQ(empty.poisson().levels(), 1);
+  EXPECT_EQ(empty.poisson().solve(empty.x, empty.b).iterations, 0);
 }
 
 TEST_F(Solvers, ThePreconditionerIsSymmetricAndPositive) {
@@ -293,7 +343,9 @@ TEST_F(Solvers, RefuseWrongArguments) {
   EXPECT_TRUE(throws<sp::Error>([&] { poisson.solve(flat.x, flat.b, {.tolerance = 0}); }, {"tolerance"}));
   EXPECT_TRUE(throws<sp::Error>([&] { poisson.solve(flat.x, {"b", Plane("other", {8, 8})}); }, {"'other'"}));
   EXPECT_TRUE(throws<sp::Error>([&] { poisson.apply(flat.x, flat.b); }, {"'b'", "background"}));
-  EXPECT_TRUE(throws<sp::DomainError>([&] { sp::solve_poisson(flat.x, flat.b, flat.walls, 0); }, {"spacing"}));
+  for (const double spacing : {0.0, -1.0, 1e30, 1e300, not_a_number}) {
+    EXPECT_TRUE(throws<sp::DomainError>([&] { sp::solve_poisson(flat.x, flat.b, flat.walls, spacing); }, {"spacing"}));
+  }
   remove(flat.grid, {{-5, -8}, {-4, 11}});
   EXPECT_TRUE(throws<sp::Error>([&] { poisson.solve(flat.x, flat.b); }, {"'islands'", "changed"}));
   // Moving the blocks is a change too: the levels refer to places in storage.

@@ -1,6 +1,7 @@
 // What a solver is asked for, and how it answers.
 #pragma once
 
+#include <sporos/core/detail/floating.hpp>
 #include <sporos/core/error.hpp>
 
 #include <optional>
@@ -12,12 +13,17 @@ struct SolveOptions {
   // For |b - A x| / |b|, in the 2-norm. Without it, 1e-6 for double and 1e-3 for float.
   std::optional<double> tolerance = {};
   int max_iterations = 1000;
+  // A residual whose 2-norm is at most this is small enough too, and so is an inconsistent part of b.
+  double absolute_tolerance = 0;
 };
 
 struct SolveReport {
   int iterations = 0;
-  // |b - A x| / |b|. For a solution it is computed from x, and not by the recurrence.
+  // |b - A x| / |b|. For a solution it is computed from x, and not by the recurrence. Where all of b was 0 or
+  // rounding, it is relative to the guess's residual.
   double residual = 0;
+  // The part of b that no x can match, over |b|. A solver that returns took it for rounding, and left it out.
+  double imbalance = 0;
 };
 
 // There is no solution to return.
@@ -46,12 +52,23 @@ class SolverError : public Error {
 
 namespace detail {
 
+inline std::string brief(double number) {
+  char text[32];
+  std::snprintf(text, sizeof(text), "%.3g", number);
+  return text;
+}
+
 template <class T>
 double tolerance_for(const SolveOptions& options) {
   const double tolerance = options.tolerance.value_or(sizeof(T) < sizeof(double) ? 1e-3 : 1e-6);
-  if (!(tolerance > 0) || options.max_iterations < 0) {
-    throw Error("a solver needs a tolerance above 0 and max_iterations of at least 0, but got " +
-                std::to_string(tolerance) + " and " + std::to_string(options.max_iterations));
+  const auto is_size = [](double x) { return is_zero(x) || (is_finite(x) && !is_negative(x)); };
+  if (!is_size(tolerance) || !is_size(options.absolute_tolerance) ||
+      (is_zero(tolerance) && is_zero(options.absolute_tolerance)) || options.max_iterations < 0) {
+    throw Error(
+        "a solver needs a finite tolerance or absolute_tolerance above 0, and no negative option, but got "
+        "tolerance " +
+        brief(tolerance) + ", absolute_tolerance " + brief(options.absolute_tolerance) + " and max_iterations " +
+        std::to_string(options.max_iterations));
   }
   return tolerance;
 }

@@ -3,7 +3,7 @@
 
 #include <sporos/algorithms/boundary.hpp>
 #include <sporos/algorithms/conjugate_gradients.hpp>
-#include <sporos/algorithms/detail/poisson_search.hpp>
+#include <sporos/algorithms/detail/poisson_balance.hpp>
 
 namespace sporos {
 namespace detail {
@@ -40,7 +40,7 @@ struct AssemblePoisson {
     for (uint64_t left = ~links & low_bits(2 * Grid::rank); left != 0; left &= left - 1) {
       const Boundary boundary = between(cell.coord(), cell.coord() + across<Grid::rank>(lowest_bit(left)));
       fixed |= (boundary.is_dirichlet ? 1U : 0U) << lowest_bit(left);
-      source += boundary.is_dirichlet ? boundary.value : boundary.value * spacing;
+      source += boundary.value * input_or(boundary.is_dirichlet, 1.0, spacing);
     }
     matrix.links(cell) = static_cast<std::uint16_t>(links | fixed << 8);
     matrix.diagonal(cell) = static_cast<float>(popcount(links | fixed));
@@ -56,7 +56,6 @@ template <std::floating_point T, class Grid>
 class Poisson {
   using Point = typename Grid::Coord;
   using Matrix = detail::FineMatrix<Grid>;
-  using Cause = SolverError::Cause;
 
  public:
   using Field = SparseView<T, Grid>;
@@ -70,30 +69,16 @@ class Poisson {
   // Solves from the guess in x, or throws SolverError and leaves x as it was.
   SolveReport solve(const Field& x, const Field& b, const SolveOptions& options = {}) const {
     check(x, b, "sporos::Poisson::solve");
-    const Field right = right_side(b);
-    if (is_floating()) {
-      const double excess = __builtin_fabs(sum(right)) / __builtin_sqrt(static_cast<double>(cells_)) / norm_2(right);
-      if (excess > detail::max<double>(detail::tolerance_for<T>(options), std::numeric_limits<T>::epsilon())) {
-        throw_inconsistent(x, {0, excess});
-      }
-    }
-    try {
-      return detail::ConjugateGradients<T, Grid>(x, right, options)
-          .solve([this](const Field& out, const Field& in) { apply(out, in); },
-                 detail::PoissonSearch<T, Grid>(inverse_));
-    } catch (const SolverError& error) {
-      // Both operators are semidefinite by construction, so only a part with no Dirichlet face breaks the iteration.
-      if (error.cause() == Cause::indefinite || error.cause() == Cause::inconsistent) {
-        throw_inconsistent(x, error.report());
-      }
-      throw;
-    }
+    detail::tolerance_for<T>(options);
+    SolveOptions scaled = options;
+    scaled.absolute_tolerance *= spacing_ * spacing_;
+    return sealed_.empty() ? iterate(x, right_side(b), scaled) : solve_sealed(x, right_side(b), scaled);
   }
 
   // out = -laplacian(in), for a spacing of 1 and boundary values of 0.
   void apply(const Field& out, const Field& in) const {
     check(out, in, "sporos::Poisson::apply");
-    if (in.background() != 0 || in.data() == out.data()) {
+    if (!detail::is_zero(in.background()) || in.data() == out.data()) {
       throw Error("sporos::Poisson::apply: the input '" + in.label() +
                   "' needs a background of 0, and cannot be the output");
     }
@@ -117,7 +102,7 @@ class Poisson {
                       detail::accepts<Boundaries, detail::Types<Point, Point>>,
                   "give a Boundary, or a const function of (Coord inactive) or (Coord active, Coord inactive) that "
                   "returns one");
-    if (!(spacing_ > 0) || !__builtin_isnormal(static_cast<T>(spacing_ * spacing_))) {
+    if (!has_normal_square(spacing_)) {
       throw DomainError("sporos::Poisson on '" + grid_.label() + "': the spacing must be positive, and its square " +
                         "within the range of the views' type");
     }
@@ -129,11 +114,53 @@ class Poisson {
     return faces;
   }
 
+  static bool has_normal_square(double given) {
+    const double x = detail::input_or(detail::is_finite(given), given, 0);
+    return x >= __builtin_sqrt(std::numeric_limits<T>::min()) && x < __builtin_sqrt(std::numeric_limits<T>::max());
+  }
+
+  // For a spacing of 1 and boundary values of 0. It is a copy if there are sealed parts, whose means must go.
   Field right_side(const Field& b) const {
-    if (spacing_ == 1 && !has_sources_) return b;
+    if (spacing_ == 1 && !has_sources_ && sealed_.empty()) return b;
     const Field right("sporos::poisson::right", grid_);
-    detail::combine("sporos::poisson::right", right, {static_cast<T>(spacing_ * spacing_), b, 1, sources_});
+    axpy(static_cast<T>(spacing_ * spacing_), b, right);
+    if (has_sources_) axpy(1, sources_, right);
     return right;
+  }
+
+  SolveReport iterate(const Field& x, const Field& right, const SolveOptions& options) const {
+    const auto product = [this](const Field& out, const Field& in) { apply(out, in); };
+    detail::PoissonSearch<T, Grid> search(inverse_);
+    return detail::ConjugateGradients(product, search, detail::System::definite, x, right, options).solve();
+  }
+
+  // The iteration sees only what varies within each sealed part. The guess's means are put back afterwards, so their
+  // rounding, which may be far above a small right side, does not count against the tolerance.
+  SolveReport solve_sealed(const Field& x, const Field& right, SolveOptions options) const {
+    const double size = norm_2(right);
+    if (!detail::is_finite(size) || !detail::is_finite(norm_2(x))) return iterate(x, right, options);  // It throws.
+    const double tolerance = detail::tolerance_for<T>(options);
+    options.absolute_tolerance = detail::max(options.absolute_tolerance, tolerance * size);
+    const detail::Balance<T, Grid> balance(sealed_, right, spacing_ * spacing_);
+    const double imbalance = balance.norm() / detail::max(size, std::numeric_limits<double>::min());
+    balance.restore(detail::max(options.absolute_tolerance, std::numeric_limits<T>::epsilon() * size), x.label(),
+                    {0, imbalance, imbalance});
+
+    const Field varying(x.label(), grid_);
+    axpy(1, x, varying);
+    const std::vector<double> means = sealed_.means(varying);
+    set_means(varying, means, std::vector<double>(means.size()));
+    SolveReport report = iterate(varying, right, options);
+    set_means(varying, sealed_.means(varying), means);
+    detail::combine("sporos::cg::copy", x, {1, varying, 0, varying});
+    report.residual *= __builtin_sqrt(detail::max(1 - imbalance * imbalance, 0.0));  // Relative to all of b.
+    report.imbalance = imbalance;
+    return report;
+  }
+
+  void set_means(const Field& x, const std::vector<double>& from, std::vector<double> to) const {
+    for (size_t part = 0; part < to.size(); ++part) to[part] -= from[part];
+    sealed_.shift(x, to);
   }
 
   bool is_floating() const { return dirichlet_faces_ == 0 && cells_ > 0; }
@@ -147,13 +174,6 @@ class Poisson {
     }
   }
 
-  [[noreturn]] static void throw_inconsistent(const Field& x, const SolveReport& report) {
-    throw SolverError(Cause::inconsistent, x.label(),
-                      "the right side is inconsistent: with the boundary's fluxes, it must sum to 0 over each "
-                      "connected part that has no Dirichlet face",
-                      report);
-  }
-
   Grid grid_;
   double spacing_;
   int64_t cells_ = grid_.active_count();
@@ -161,7 +181,8 @@ class Poisson {
   Matrix matrix_{grid_};
   Field sources_{"sporos::poisson::sources", grid_};
   int64_t dirichlet_faces_;
-  bool has_sources_ = norm_inf(sources_) != 0;
+  bool has_sources_ = !detail::is_zero(norm_inf(sources_));
+  detail::SealedParts<Grid> sealed_{matrix_, dirichlet_faces_ > 0};
   detail::PoissonPreconditioner<Grid> inverse_{matrix_, is_floating()};
 };
 
