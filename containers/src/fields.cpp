@@ -27,7 +27,7 @@ class Values final : public FieldStorage, Field {
  public:
   Values(const Shared<GridStorage>& grid, std::string_view label, const void* background, size_t size)
       : Field(grid, label, background, size), header_(space(), name + "::header") {
-    header_.allocate(ring_offset() + Spares::bytes(space(), size));
+    header_.allocate(spares_offset() + Spares::bytes(space(), size));
     show_values();
     runtime(space()).wait(space());  // The view may be used on any instance.
   }
@@ -39,7 +39,7 @@ class Values final : public FieldStorage, Field {
   FamilyArray array() const override {
     return {&shared_grid->arrays().status->stamp, cells->as<char>(), static_cast<int64_t>(cells->item_bytes())};
   }
-  FieldHeader* header() const override { return &header_.as<Shown>()->header; }
+  FieldHeader* header() const override { return header_.as<FieldHeader>(); }
 
   void swap_values(FieldStorage& given) override {
     require_outside_kernel("swap_values");
@@ -55,16 +55,11 @@ class Values final : public FieldStorage, Field {
   }
 
  private:
-  // What kernels see. The ring of spare values follows it.
-  struct Shown {
-    FieldHeader header;
-    unsigned spares_taken = 0;
-  };
-
-  size_t ring_offset() const { return round_up(sizeof(Shown), cells->item_bytes()); }
+  // The spare values follow the header.
+  size_t spares_offset() const { return round_up(sizeof(FieldHeader), cells->item_bytes()); }
 
   void show_values() const {
-    const Shown shown{{data(), data(), {}, {header_.as<char>() + ring_offset(), &header_.as<Shown>()->spares_taken}}};
+    const FieldHeader shown{data(), data(), {}, {header_.as<char>() + spares_offset()}};
     runtime(space()).copy(space(), header(), &shown, sizeof(shown));
   }
 

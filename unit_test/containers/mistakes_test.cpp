@@ -121,8 +121,9 @@ SPACE_TEST(Mistakes, AFalseCellReadsAsTheBackgroundWhateverWasWritten) {
       SPOROS_LAMBDA(int i, int& count) {
         const float& earlier = x(grid.find(30, i % 64));
         x(grid.find(40, 40)) = 9;
+        const bool was_kept = !sp::HostExecutionSpace<Space> || earlier == 3;
         y(grid.find(-1, i)) += 9;
-        count += earlier == 3 && x(grid.find(50, 50)) + y(grid.find(50, 50)) == 7 ? 0 : 1;
+        count += was_kept && x(grid.find(50, 50)) + y(grid.find(50, 50)) == 7 ? 0 : 1;
       },
       wrong);
   EXPECT_EQ(wrong, 0);

@@ -2,6 +2,7 @@
 #include "common.hpp"
 
 #include <chrono>
+#include <memory>
 #include <mutex>
 #include <set>
 #include <thread>
@@ -77,21 +78,14 @@ TEST(Functor, AViewThatItsCopyConstructorMakesLives) {
   EXPECT_TRUE(all_equal(functor.owners, 1));
 }
 
-// Counts the copies that are alive.
 template <size_t Bytes>
 struct Histogram {
-  static inline int alive = 0;
-  static inline int most_alive = 0;
-  int counts[Bytes / sizeof(int)] = {};
-
-  Histogram() { sp::atomic_max(&most_alive, sp::atomic_fetch_add(&alive, 1) + 1); }
-  Histogram(const Histogram&) = delete;
-  Histogram(Histogram&& other) noexcept : Histogram() { *this += other; }
-  Histogram& operator=(const Histogram&) = default;
-  ~Histogram() { sp::atomic_add(&alive, -1); }
+  static inline size_t joins = 0;  // One for each copy that a launch keeps.
+  int counts[Bytes / sizeof(int)];
 
   void operator+=(const Histogram& other) {
     for (size_t n = 0; n < std::size(counts); ++n) counts[n] += other.counts[n];
+    ++joins;
   }
 };
 
@@ -102,15 +96,15 @@ void expect_few_copies(size_t most_bytes) {
   const auto result = std::make_unique<Counts>();
   sp::parallel_reduce(policy, [](int i, Counts& own) { ++own.counts[i % 1000]; }, *result);
   EXPECT_EQ(result->counts[999], 20'000);
+  EXPECT_LE(Counts::joins * Bytes, most_bytes);
   sp::parallel_scan(
       sp::RangePolicy(policy.space(), 0, 3000), [](int i, Counts& own, bool) { ++own.counts[i % 1000]; }, *result);
   EXPECT_EQ(result->counts[999], 3);
-  EXPECT_LE(static_cast<size_t>(Counts::most_alive - policy.space().concurrency()) * Bytes, most_bytes);
 }
 
 TEST(Functor, ALargeResultStaysOffTheStackAndHasFewCopies) {
-  expect_few_copies<size_t{256} << 10>(size_t{10} << 20);
-  expect_few_copies<size_t{9} << 20>(size_t{180} << 20);
+  expect_few_copies<size_t{256} << 10>(size_t{8} << 20);
+  expect_few_copies<size_t{9} << 20>(size_t{144} << 20);
 }
 
 }  // namespace

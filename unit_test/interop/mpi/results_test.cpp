@@ -256,7 +256,7 @@ struct FindOnDiagonal {
   SPOROS_FUNCTION void operator()(typename Grid::Cell c, sp::Stencil<sp::SparseView<double, Grid>, sp::Star<1>> /*u*/,
                                   typename Most::value_type& most) const {
     const int value = c.coord()[0] + c.coord()[1] >= diagonal ? 1 : 0;
-    if (value > most.val) most = {value, 100 * c.coord()[0] + c.coord()[1]};
+    if (value >= most.val) most = {value, 100 * c.coord()[0] + c.coord()[1]};
   }
 
   int operator()(const Fields<Grid>& on) const {

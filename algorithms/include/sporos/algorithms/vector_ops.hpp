@@ -124,7 +124,7 @@ SPOROS_INLINE BitsOf<T> in_order(BitsOf<T> bits) {
 
 // Numbers are compared as such integers, among which a NaN wins.
 template <bool Greatest>
-struct Rank {
+struct AsOrdinal {
   template <class T>
   SPOROS_INLINE BitsOf<T> operator()(T value) const {
     return choose<BitsOf<T>>(is_nan(value), Greatest ? magnitude_mask<T> : ~magnitude_mask<T>,
@@ -150,7 +150,7 @@ T extreme_value(std::string_view label, const SparseView<T, Grid>& x) {
     using Reducer = Extreme<Greatest, BitsOf<T>>;
     const T identity = Greatest ? -positive_infinity<T>() : positive_infinity<T>();
     BitsOf<T> rank = in_order<T>(bits_of(identity));
-    Reducer::join(rank, fold<Reducer>(label, Rank<Greatest>{}, identity, x));
+    Reducer::join(rank, fold<Reducer>(label, AsOrdinal<Greatest>{}, identity, x));
     return from_bits<T>(in_order<T>(rank));
   } else {
     T identity{};

@@ -72,8 +72,10 @@ AnySpace instance_for(std::string_view label, AnySpace space) {
   return space;
 }
 
+// It must not take the reducer by value: GCC 12 then forgets that the launch writes through the reducer's pointer.
 template <class Reducer, class Loop>
-Reducer for_loop(Reducer reducer, [[maybe_unused]] const Loop& loop) {
+Reducer for_loop(const Reducer& given, [[maybe_unused]] const Loop& loop) {
+  Reducer reducer = given;
   if constexpr (requires { reducer.starts_at(loop.begin); }) {
     if (loop.count > 0) reducer.starts_at(loop.begin);
   }

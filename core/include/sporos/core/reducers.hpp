@@ -136,7 +136,13 @@ struct Sum : detail::ReducerBase<T> {
   using detail::ReducerBase<T>::ReducerBase;
   using reducer = Sum;
   static constexpr bool commutes = std::is_arithmetic_v<T>;
-  SPOROS_INLINE static void init(T& value) { ::new (&value) T(reduction_identity<T>::sum()); }
+  SPOROS_INLINE static void init(T& value) {
+    if constexpr (std::is_trivially_destructible_v<T>) {
+      ::new (&value) T(reduction_identity<T>::sum());  // A temporary could be too large for the stack.
+    } else {
+      value = reduction_identity<T>::sum();
+    }
+  }
   SPOROS_INLINE static void join(T& into, const T& later) { into += later; }
 };
 

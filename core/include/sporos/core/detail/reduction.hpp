@@ -112,7 +112,11 @@ ResultSlot<typename R::value_type> slot_of(const R& reducer) {
 
 template <class R, class T>
 SPOROS_INLINE void call_finish([[maybe_unused]] const R& reducer, [[maybe_unused]] T& total) {
-  if constexpr (requires { R::joins_each_call; }) reducer.finish(total);
+  if constexpr (requires {
+                  requires R::joins_each_call;
+                  reducer.finish(total);
+                })
+    reducer.finish(total);
 }
 
 // What one call of a functor updates: the running total, or a fresh identity that is then joined to it.

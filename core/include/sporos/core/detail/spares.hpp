@@ -2,27 +2,25 @@
 // writes, no other reads.
 #pragma once
 
-#include <sporos/core/atomics.hpp>
 #include <sporos/core/detail/math.hpp>
 #include <sporos/core/spaces.hpp>
 
 namespace sporos::detail {
 
-// The copies are taken in turn from a ring. Each host thread has its own. A device has no memory that belongs to a
-// thread for long enough, so its threads share one.
+// Each host thread takes its copies in turn from a ring of its own. A device has no memory that belongs to a thread for
+// long enough, so threads that are far apart share a place.
 struct Spares {
-  static constexpr unsigned on_device = 4096;
+  static constexpr unsigned device_places = 4096;
 
-  // Of the ring that the owner must provide.
-  static size_t bytes(AnySpace space, size_t item_bytes) { return space.on_host() ? 0 : on_device * item_bytes; }
+  // What the owner must provide.
+  static size_t bytes(AnySpace space, size_t item_bytes) { return space.on_host() ? 0 : device_places * item_bytes; }
 
-  char* ring = nullptr;
-  unsigned* taken = nullptr;
+  char* places = nullptr;
 
   template <class T>
   SPOROS_INLINE T& copy_of(const T& value) const {
     void* place = nullptr;
-    SPOROS_ON_DEVICE(place = ring + atomic_fetch_add(taken, 1) % on_device * sizeof(T);)
+    SPOROS_ON_DEVICE(place = places + (blockIdx.x * blockDim.x + threadIdx.x) % device_places * sizeof(T);)
     SPOROS_ON_HOST(place = next_on_host<sizeof(T), alignof(T)>();)
     return *static_cast<T*>(__builtin_memcpy(place, &value, sizeof(T)));
   }

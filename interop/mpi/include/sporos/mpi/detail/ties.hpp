@@ -39,6 +39,16 @@ struct FoundAt {
   }
 };
 
+template <class Grid, class Found, class Join>
+SPOROS_INLINE void join_in_list_order(Found& into, const Found& other, const Join& join) {
+  const bool is_reversed = is_listed_before<typename Grid::tree_type>(other.cell, into.cell);
+  const Found first = is_reversed ? other : into;
+  const Found second = is_reversed ? into : other;
+  into = first;
+  join(into.value, second.value);
+  into.note(first.value, second.cell);
+}
+
 template <class R, class Grid>
 struct InListOrder {
   using value_type = FoundAt<typename R::value_type, Grid::rank>;
@@ -48,12 +58,23 @@ struct InListOrder {
 
   SPOROS_INLINE void init(value_type& found) const { call_init<Space>(operations_of(reducer), found.value); }
   SPOROS_INLINE void join(value_type& into, const value_type& other) const {
-    const bool is_reversed = is_listed_before<typename Grid::tree_type>(other.cell, into.cell);
-    const value_type first = is_reversed ? other : into;
-    const value_type second = is_reversed ? into : other;
-    into = first;
-    call_join<Space>(operations_of(reducer), into.value, second.value);
-    into.note(first.value, second.cell);
+    join_in_list_order<Grid>(into, other,
+                             [&](auto& a, const auto& b) { call_join<Space>(operations_of(reducer), a, b); });
+  }
+};
+
+// For our own MinLoc and MaxLoc, each of whose calls starts from the identity.
+template <class R, class Grid>
+  requires R::joins_each_call
+struct InListOrder<R, Grid> {
+  using value_type = FoundAt<typename R::value_type, Grid::rank>;
+  static constexpr bool joins_each_call = true;
+
+  R reducer;
+
+  SPOROS_INLINE static void init(value_type& found) { R::init(found.value); }
+  SPOROS_INLINE static void join(value_type& into, const value_type& other) {
+    join_in_list_order<Grid>(into, other, [](auto& a, const auto& b) { R::join(a, b); });
   }
 };
 
