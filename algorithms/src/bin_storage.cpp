@@ -167,7 +167,7 @@ void BinStorage::require_same_numbers(std::string_view kernel, const HeldViews& 
 void BinStorage::require_assigned(std::string_view kernel) const {
   if (grid_number_ == grid_->number()) return;
   throw_launch_error(kernel, "bins '" + label_ + "' need assign(): " +
-                                 (grid_number_ == 0 ? "they hold no particles yet"
+                                 (grid_number_ == 0 ? "none was called, or the last one failed"
                                                     : "grid '" + grid_->label() + "' has lost or moved cells since"));
 }
 

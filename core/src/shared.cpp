@@ -27,6 +27,10 @@ BorrowHandles::~BorrowHandles() {
 
 BorrowHandles::Bytes BorrowHandles::original() { return being_copied; }
 
+void BorrowHandles::note_unassigned() {
+  if (current_watcher != nullptr) current_watcher->saw_unassigned();
+}
+
 std::uintptr_t Counted::share(std::uintptr_t handle, bool borrows) {
   if (current_watcher != nullptr) current_watcher->saw(*object_of(handle));
   if (borrows) return handle - 1;

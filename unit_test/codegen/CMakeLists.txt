@@ -22,8 +22,7 @@ sporos_codegen(axpy                dense.cu "Axpy"                              
 sporos_codegen(laplace             dense.cu "Laplace")
 sporos_codegen(min_loc             dense.cu "Smallest")
 sporos_codegen(join                dense.cu "JoinKernel")
-# The 8 bytes are the argument of the printf that reports too little scratch.
-sporos_codegen(team_scratch        dense.cu "RowSums"                           --stack 8)
+sporos_codegen(team_scratch        dense.cu "RowSums")
 
 sporos_codegen(cell_for_bounds     sparse.cu "ForKernel.*CellLoop.*Bounded"     --bounds 128 3)
 sporos_codegen(cell_reduce_bounds  sparse.cu "ReduceKernel.*CellLoop.*Bounded"  --bounds 128 3)

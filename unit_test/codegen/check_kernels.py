@@ -76,7 +76,7 @@ class Module:
 def problems(module: Module, kernel: Kernel, usage: Usage, options: argparse.Namespace) -> Iterator[str]:
     if usage.spill_bytes > 0:
         yield f"it spills {usage.spill_bytes} bytes"
-    if usage.stack_bytes > options.stack:
+    if usage.stack_bytes > 0:
         yield f"it uses {usage.stack_bytes} bytes of local memory"
     bounds = [kernel.bound("maxntid"), kernel.bound("minnctapersm")]
     if options.bounds and bounds != options.bounds:
@@ -105,7 +105,6 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--copies", nargs=2, metavar=counted, help="at least N anywhere")
     parser.add_argument("--registers", type=int, metavar="N", help="at most N")
     parser.add_argument("--registers-of", metavar="PATTERN", help="at most as many as that kernel")
-    parser.add_argument("--stack", type=int, default=0, metavar="BYTES", help="the local memory to allow")
     return parser.parse_args()
 
 

@@ -60,7 +60,23 @@ TEST(HostMistakes, AViewOfAnotherGridIsCheckedHoweverTheKernelReachesIt) {
   EXPECT_TRUE(fails([x, &other](Cell c) { x(c) = other(c); }));
   EXPECT_TRUE(fails([x, &other](Cell c) { x(c) = Floats<sp::Serial>(other)(c); }));
   EXPECT_TRUE(fails([views = std::vector{x, other}](Cell c) { views[0](c) = views[1](c); }));
-  EXPECT_TRUE(throws<sp::Error>([] { Floats<sp::Serial>()(1, 1); }, {"assigned"}));
+}
+
+TEST(HostMistakes, AnUnassignedHandleThrowsWhenItIsUsed) {
+  using Cell = Plane<sp::Serial>::Cell;
+  const Floats<sp::Serial> x("x", filled<sp::Serial>("own"));
+  const Floats<sp::Serial> none;
+  const sp::ActivePolicy cells(x.grid());
+  const auto fails = [](const auto& use) { return throws<sp::Error>(use, {"assigned"}); };
+  EXPECT_TRUE(fails([&] { none(1, 1); }));
+  EXPECT_TRUE(fails([&] { none(x.grid().find(1, 1)); }));
+  EXPECT_TRUE(fails([&] { sp::parallel_for(cells, [=](Cell c) { none(c) = x(c); }); }));
+  EXPECT_TRUE(fails([&] { sp::parallel_for(cells, [&](Cell c) { none(c) = x(c); }); }));
+  EXPECT_TRUE(fails([] { Plane<sp::Serial>().activate(1, 1); }));
+  EXPECT_TRUE(fails([] { Plane<sp::Serial>().is_active(1, 1); }));
+
+  sp::parallel_for(cells, [=](Cell c) { x(c) = c.coord()[0] == -99 ? none(c) : 2; });
+  EXPECT_EQ(sp::sum(x), 2 * 168);
 }
 
 SPACE_TEST(Mistakes, AStaleCellThrows) {

@@ -83,9 +83,9 @@ struct Histogram {
   static inline size_t joins = 0;  // One for each copy that a launch keeps.
   int counts[Bytes / sizeof(int)];
 
-  void operator+=(const Histogram& other) {
-    for (size_t n = 0; n < std::size(counts); ++n) counts[n] += other.counts[n];
-    ++joins;
+  SPOROS_FUNCTION void operator+=(const Histogram& other) {
+    for (size_t n = 0; n < Bytes / sizeof(int); ++n) counts[n] += other.counts[n];
+    SPOROS_ON_HOST(++joins;)
   }
 };
 

@@ -170,6 +170,17 @@ TEST_F(Solids, ASamplerMadeBeforeTheBandHadValues) {
 }
 
 // Rays across all the space between the cells would not end in time.
+TEST_F(Solids, WhatOneKernelLearntDoesNotOutliveIt) {
+  const sp::SparseView<float, Fitted> view("phi", Fitted("tank", everywhere.lo, everywhere.hi), width);
+  add_band(view, both(left, right));
+  const sp::VdbSampler phi(sp::VdbVolume(view, {}, sp::VdbClass::level_set));
+  EXPECT_EQ(count_wrong(phi, both(left, right)), 0);
+  clamp(view, right_half);
+  EXPECT_EQ(count_wrong(phi, left), 0);
+  add_band(view, right);
+  EXPECT_EQ(count_wrong(phi, both(left, right)), 0);
+}
+
 TEST_F(Solids, CellsFarApart) {
   const sp::SparseView<float, Anywhere> view("phi", Anywhere("grid"), width);
   add_band(view, left);

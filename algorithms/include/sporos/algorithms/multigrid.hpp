@@ -106,7 +106,7 @@ class Poisson {
       throw DomainError("sporos::Poisson on '" + grid_.label() + "': the spacing must be positive, and its square " +
                         "within the range of the views' type");
     }
-    const SparseView<float, Grid> ones("sporos::poisson::ones", grid_);
+    const auto ones = detail::work_view<float>("sporos::poisson::ones", grid_);
     fill(ones, 1);
     int64_t faces = 0;
     parallel_reduce("sporos::poisson::assemble", ActivePolicy(grid_).with(stencil<Star<1>>(ones)),
@@ -122,7 +122,7 @@ class Poisson {
   // For a spacing of 1 and boundary values of 0. It is a copy if there are sealed parts, whose means must go.
   Field right_side(const Field& b) const {
     if (spacing_ == 1 && !has_sources_ && sealed_.empty()) return b;
-    const Field right("sporos::poisson::right", grid_);
+    const Field right = detail::work_view<T>("sporos::poisson::right", grid_);
     axpy(static_cast<T>(spacing_ * spacing_), b, right);
     if (has_sources_) axpy(1, sources_, right);
     return right;
@@ -146,7 +146,7 @@ class Poisson {
     balance.restore(detail::max(options.absolute_tolerance, std::numeric_limits<T>::epsilon() * size), x.label(),
                     {0, imbalance, imbalance});
 
-    const Field varying(x.label(), grid_);
+    const Field varying = detail::work_view<T>(x.label(), grid_);
     axpy(1, x, varying);
     const std::vector<double> means = sealed_.means(varying);
     set_means(varying, means, std::vector<double>(means.size()));

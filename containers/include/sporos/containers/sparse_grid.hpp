@@ -93,6 +93,7 @@ class SparseGrid {
   const detail::Shared<detail::GridStorage>& shared_storage() const { return storage_; }
   SPOROS_INLINE const detail::Activator<Tree>& tree() const {
     detail::require_accessible<Space>();
+    SPOROS_ON_HOST(detail::storage_of(storage_);)
     return tree_;
   }
 

@@ -19,7 +19,9 @@ struct FieldValues {
   SPOROS_INLINE explicit FieldValues(const FieldHeader* given) : header(given) {
     if constexpr (HostExecutionSpace<Space>) when_copied = header->data;
   }
-  SPOROS_INLINE FieldValues(const FieldValues& other) : FieldValues(other.header) {}
+  SPOROS_INLINE FieldValues(const FieldValues& other) : FieldValues(other.header) {
+    SPOROS_ON_HOST(if (header == &unassigned_view) BorrowHandles::note_unassigned();)
+  }
   SPOROS_INLINE FieldValues& operator=(FieldValues other) {
     header = other.header;
     when_copied = other.when_copied;
@@ -58,6 +60,7 @@ class SparseView {
     if (!cell) [[unlikely]] {
       return values_.header->spares.copy_of(*values);
     }
+    if (cell.from() != detail::CellFrom::own_loop) require_assigned(values);
     return values[cell.index(tree_.stamp)];
   }
 
@@ -88,16 +91,21 @@ class SparseView {
     if constexpr (!HostExecutionSpace<execution_space>) {
       SPOROS_ON_HOST(return static_cast<T*>(storage().data());)
     }
-    return static_cast<T*>(values_.header->data);
+    SPOROS_ON_DEVICE(return static_cast<T*>(detail::cuda::in_global_memory(values_.header->data));)
+    SPOROS_ON_HOST(return static_cast<T*>(values_.header->data);)
   }
 
  private:
+  SPOROS_INLINE static void require_assigned([[maybe_unused]] const T* values) {
+    SPOROS_ON_HOST(detail::require(values != nullptr, "a view was used before anything was assigned to it");)
+  }
+
   SPOROS_INLINE T* data_for_lookup([[maybe_unused]] const typename Grid::Coord& c) const {
     if constexpr (HostExecutionSpace<execution_space>) {
       if (void* values = values_.header->data_for_lookups; values != nullptr) [[likely]] {
         return static_cast<T*>(values);
       }
-      detail::require(data() != nullptr, "a view was used before anything was assigned to it");
+      require_assigned(data());
       detail::require(
           !detail::to_rank<Grid::rank>(values_.header->being_set).contains(c),
           "transform's function looked up a cell of the view that it is setting, so the result would depend "

@@ -38,7 +38,7 @@ namespace detail {
 // For a bug in a kernel. A device cannot throw, so there the kernel stops and the next fence throws.
 SPOROS_INLINE void require(bool condition, const char* message) {
   if (condition) return;
-  SPOROS_ON_DEVICE(printf("sporos: %s\n", message); __trap();)
+  SPOROS_ON_DEVICE(cuda::print_line(message); __trap();)
   SPOROS_ON_HOST(throw_error(message);)
 }
 

@@ -16,15 +16,25 @@ struct reduction_identity {
   SPOROS_INLINE static constexpr T prod() { return T(1); }
   SPOROS_INLINE static constexpr T min() {
     static_assert(Limits::is_specialized, "specialise sporos::reduction_identity for this type");
-    return Limits::has_infinity ? Limits::infinity() : Limits::max();
+    if constexpr (has_infinity) {
+      return Limits::infinity();
+    } else {
+      return Limits::max();
+    }
   }
   SPOROS_INLINE static constexpr T max() {
     static_assert(Limits::is_specialized, "specialise sporos::reduction_identity for this type");
-    return Limits::has_infinity ? static_cast<T>(-Limits::infinity()) : Limits::lowest();
+    if constexpr (has_infinity) {
+      return static_cast<T>(-Limits::infinity());
+    } else {
+      return Limits::lowest();
+    }
   }
 
  private:
   using Limits = std::numeric_limits<T>;
+  // Under fast-math, an infinity is undefined behaviour.
+  static constexpr bool has_infinity = Limits::has_infinity && __FINITE_MATH_ONLY__ == 0;
 };
 
 template <class T, class Index>
@@ -109,7 +119,7 @@ class Locator : public ReducerBase<ValLocScalar<T, Index>> {
   }
   SPOROS_INLINE static void join(Value& into, const Value& later) {
     const auto beats = [](const T& a, const T& b) { return Greatest ? b < a : a < b; };
-    if (beats(later.val, into.val) || (is_no_location(into.loc) && later.val == into.val)) into = later;
+    if (beats(later.val, into.val) || (later.val == into.val && is_no_location(into.loc))) into = later;
   }
 
   // Nothing is below an unsigned zero, so a functor that compares strictly finds no location among zeros. In a range,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sporos/algorithms/convergence.hpp>
+#include <sporos/algorithms/detail/work_view.hpp>
 #include <sporos/algorithms/vector_ops.hpp>
 
 namespace sporos::detail {
@@ -245,8 +246,8 @@ class ConjugateGradients {
 
   // These are scale_ times what the caller would see.
   T scale_ = 1;
-  Field x_{"sporos::cg::x", b_.grid()};
-  Field r_{"sporos::cg::r", b_.grid()};
+  Field x_ = work_view<T>("sporos::cg::x", b_.grid());
+  Field r_ = work_view<T>("sporos::cg::r", b_.grid());
   double residual_ = 1;
   double pass_residual_ = 1;  // The true one, when the recurrence last started.
   double reference_ = 1;      // What the reported residual is relative to.

@@ -192,7 +192,7 @@ class SealedParts {
 
   void find(const FineMatrix<Grid>& matrix) {
     const Grid grid = matrix.links.grid();
-    const SparseView<int64_t, Grid> drops("sporos::poisson::forest", grid);
+    const auto drops = work_view<int64_t>("sporos::poisson::forest", grid);
     parallel_for("sporos::poisson::unite", ActivePolicy(grid), UniteNeighbours<Grid>{grid, matrix.links, drops});
     int64_t sealed = 0;
     parallel_reduce("sporos::poisson::count_sealed", ActivePolicy(grid), CountSealed<Grid>{drops}, sealed);
@@ -203,9 +203,11 @@ class SealedParts {
     const auto entries = create_mirror_view_and_copy(listed);
     std::unordered_map<int64_t, size_t> numbers;
     std::vector<std::vector<int64_t>> parts;
-    for (size_t row = 0; row < entries.size(); ++row) {
+    for (size_t row = 0, part = 0; row < entries.size(); ++row) {
       if (entries(row).root == 0) continue;
-      const size_t part = numbers.try_emplace(entries(row).root, parts.size()).first->second;
+      if (row == 0 || entries(row).root != entries(row - 1).root) {
+        part = numbers.try_emplace(entries(row).root, parts.size()).first->second;
+      }
       if (part == parts.size()) parts.emplace_back();
       parts[part].push_back(entries(row).place);
     }

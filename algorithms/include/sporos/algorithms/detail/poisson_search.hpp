@@ -5,6 +5,7 @@
 #pragma once
 
 #include <sporos/algorithms/detail/v_cycle.hpp>
+#include <sporos/algorithms/detail/work_view.hpp>
 
 namespace sporos::detail {
 
@@ -163,7 +164,7 @@ class PoissonSearch {
   }
 
   const PoissonPreconditioner<Grid>& inverse_;
-  SparseView<float, Grid> p_{"sporos::cg::p", inverse_.diagonal.grid()};
+  SparseView<float, Grid> p_ = work_view<float>("sporos::cg::p", inverse_.diagonal.grid());
   SparseView<float, Grid> z_;
   double unit_ = 1;
 };

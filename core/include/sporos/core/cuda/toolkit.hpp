@@ -18,9 +18,23 @@
 
 #include <cuda_runtime.h>
 
+#include <cstdio>
+
 #define SPOROS_DEVICE __device__ __forceinline__
 
 namespace sporos::detail::cuda {
+
+// The text is the format, and so must have no '%'. An argument would give each kernel that can print a stack frame.
+SPOROS_DEVICE void print_line(const char* text) {
+  printf(text);
+  printf("\n");
+}
+
+// The compiler cannot tell this of a pointer that was loaded from memory.
+SPOROS_DEVICE void* in_global_memory(void* address) {
+  __builtin_assume(__isGlobal(address));
+  return address;
+}
 
 SPOROS_DEVICE char* dynamic_shared_memory() {
   extern __shared__ __align__(16) char sporos_shared_memory[];

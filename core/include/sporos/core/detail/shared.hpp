@@ -34,6 +34,7 @@ class Counted {
 class HandleWatcher {
  public:
   virtual void saw(const Counted& object) = 0;
+  virtual void saw_unassigned() {}
 
  protected:
   ~HandleWatcher() = default;
@@ -60,6 +61,9 @@ class BorrowHandles {
     const auto address = [](const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); };
     return address(bytes.begin) <= address(handle) && address(handle) < address(bytes.end);
   }
+
+  // For the copy constructor of a handle that is unsafe to use unchecked when it is empty.
+  static void note_unassigned();
 
  private:
   static Bytes original();

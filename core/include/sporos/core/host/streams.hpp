@@ -35,6 +35,8 @@ class Streams final : public HandleWatcher {
     }
   }
 
+  void saw_unassigned() override { saw_other_family_ = true; }
+
   SPOROS_INLINE bool saw_other_family() const { return saw_other_family_; }
 
   // Asks for the items first + bit, for the set bits of the word. Gaps ask for item 0, which costs less than a branch.

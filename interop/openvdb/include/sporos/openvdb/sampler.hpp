@@ -19,7 +19,7 @@ class VdbSampler {
       : grid_(volume.view.grid()),
         view_(volume.view),
         transform_(volume.transform),
-        solid_(grid_, volume.solid()),
+        solid_(view_, volume.solid()),
         is_staggered_(volume.grid_class == VdbClass::staggered) {}
 
   // A cell's own value: for a staggered volume, those of its three low faces.
@@ -59,12 +59,13 @@ class VdbSampler {
   struct Signs {
     const VdbSampler& sampler;
     bool has_asked = false, was_interior = false, is_interior = false;
+    detail::CellSet::Cursor cursor{};
 
     SPOROS_INLINE T operator()([[maybe_unused]] const Coord& c, const T& value) {
       if constexpr (std::floating_point<T>) {
         const auto& solid = sampler.solid_;
         if (!solid.is_known() || value != sampler.view_.data()[0]) return value;
-        const bool was = solid.was_interior(c);
+        const bool was = solid.old_interior().contains(cursor, c);
         if (!has_asked || was != was_interior) is_interior = solid.contains(sampler.grid_, sampler.view_, c, was);
         has_asked = true;
         was_interior = was;

@@ -28,6 +28,17 @@ struct CellSet {
     return (part.link <= all ? part.link : words[part.link + bit / 32] >> bit % 32 & 1) != 0;
   }
 
+  // For cells that are close together.
+  struct Cursor {
+    Coord<3> cell;
+    Part part{none, 0};
+  };
+  SPOROS_INLINE bool contains(Cursor& last, const Coord<3>& c) const {
+    const auto differ = static_cast<uint32_t>((c[0] ^ last.cell[0]) | (c[1] ^ last.cell[1]) | (c[2] ^ last.cell[2]));
+    if (differ >= static_cast<uint32_t>(last.part.side)) last = {c, part_at(c)};
+    return contains(last.part, c);
+  }
+
   SPOROS_INLINE Part part_at(const Coord<3>& c) const {
     const uint32_t upper = root_link(Coord<3>::from([&](int axis) { return c[axis] & -upper_side; }));
     if (upper <= all) return {upper, upper_side};

@@ -1,7 +1,7 @@
 // A level set's interior as it is now, from inside a kernel.
 #pragma once
 
-#include <sporos/algorithms/detail/change_watch.hpp>
+#include <sporos/openvdb/detail/side_watch.hpp>
 #include <sporos/openvdb/detail/solid.hpp>
 
 namespace sporos::detail {
@@ -16,10 +16,12 @@ class LiveSolid {
   static constexpr bool has_sparse_root = Root::kind == LevelKind::hash || Root::kind == LevelKind::pointer;
 
  public:
-  LiveSolid(const Grid& grid, const Solid<typename Grid::memory_space>& solid)
+  LiveSolid(const Field& view, const Solid<typename Grid::memory_space>& solid)
       : solid_(solid), interior_(solid.set_of(solid.interior)), surface_(solid.set_of(solid.surface)) {
     if (!solid.is_known()) return;
+    const Grid grid = view.grid();
     bounds_ = grid.bounding_box();
+    sides_ = SideWatch<T, Grid>(view);
     watch_ = ChangeWatch(grid.storage());
     root_children_ = grid.storage().arrays().nodes[0].supply.counts;
     old_root_children_ = grid.storage().snapshot().lists[0].count;
@@ -27,10 +29,15 @@ class LiveSolid {
 
   SPOROS_INLINE bool is_known() const { return interior_.words != nullptr; }
   SPOROS_INLINE T value() const { return static_cast<T>(solid_.value); }
-  SPOROS_INLINE bool was_interior(const Coord<3>& c) const { return interior_.contains(c); }
+  SPOROS_INLINE const CellSet& old_interior() const { return interior_; }
 
   // For an unset cell.
-  SPOROS_FUNCTION bool contains(const Grid& grid, const Field& view, const Coord<3>& c, bool was) const {
+  SPOROS_INLINE bool contains(const Grid& grid, const Field& view, const Coord<3>& c, bool was) const {
+    return sides_.saw_none(view) ? was : vote(grid, view, c, was);
+  }
+
+ private:
+  SPOROS_FUNCTION bool vote(const Grid& grid, const Field& view, const Coord<3>& c, bool was) const {
     const bool has_same_cells = watch_.saw_none();
     const Box<3> cells = has_same_cells ? bounds_ : grid.domain();
     if (!was && !cells.contains(c)) return false;
@@ -41,7 +48,6 @@ class LiveSolid {
     return is_interior(was, solid_.votes_needed, look);
   }
 
- private:
   // A sparse root's domain may be too large to cross. But a band that encloses c, and keeps n children of the root away
   // from it, takes more than n * n of them.
   SPOROS_INLINE Box<3> within_reach(const Box<3>& box, [[maybe_unused]] const Coord<3>& c) const {
@@ -92,6 +98,7 @@ class LiveSolid {
   CellSet interior_, surface_;
   Box<3> bounds_;  // Of the cells that were active.
   ChangeWatch watch_;
+  SideWatch<T, Grid> sides_;
   const SupplyCounts* root_children_ = nullptr;
   int64_t old_root_children_ = 0;
 };

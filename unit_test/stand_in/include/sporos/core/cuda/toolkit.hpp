@@ -5,6 +5,8 @@
 
 #include <cuda_runtime.h>
 
+#include <cstdio>
+
 #define SPOROS_ON_DEVICE(...)       \
   if (::stand_in::is_on_device()) { \
     __VA_ARGS__                     \
@@ -18,6 +20,10 @@
 #define SPOROS_DEVICE inline
 
 namespace sporos::detail::cuda {
+
+inline void print_line(const char* text) { std::puts(text); }
+
+inline void* in_global_memory(void* address) { return address; }
 
 inline char* dynamic_shared_memory() { return stand_in::dynamic_shared_memory(); }
 
