@@ -110,9 +110,12 @@ SPACE_TEST(Mistakes, AStaleCellThrows) {
 
 TEST(HostMistakes, AStaleAccessorThrows) {
   const auto grid = filled<sp::Serial>("grid");
+  const Floats<sp::Serial> x("x", grid);
   const auto accessor = grid.accessor();
   EXPECT_TRUE(accessor.is_active(1, 1));
   grid.clear();
+  EXPECT_TRUE(throws<sp::Error>([&] { accessor.get(x, {1, 1}); }, {"accessor"}));
+  EXPECT_TRUE(throws<sp::Error>([&] { accessor.is_active(1, 1); }, {"accessor"}));
   EXPECT_TRUE(throws<sp::Error>([&] { accessor.activate(1, 1); }, {"accessor"}));
 }
 

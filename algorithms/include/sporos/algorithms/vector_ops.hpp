@@ -176,14 +176,14 @@ struct Combination {
 };
 
 // With one pointer to y: Clang takes its scalar path when it finds two that are equal.
-template <class T, class Grid>
+template <class T, class Grid, bool HidesBackgrounds>
 struct CombineInPlace {
   Combination<T, Grid> terms;
 
   SPOROS_INLINE void operator()(int is_active, const typename Grid::Cell& cell) const {
     T u = terms.x(cell);
     T v = terms.y(cell);
-    if constexpr (std::is_floating_point_v<T>) {  // Unlike 0, a quiet NaN is harmless whatever the factors are.
+    if constexpr (HidesBackgrounds) {  // Unlike 0, a quiet NaN is harmless whatever the factors are.
       u = input_or(is_active, u, quiet_nan<T>());
       v = input_or(is_active, v, quiet_nan<T>());
     }
@@ -212,7 +212,15 @@ void axpby(std::type_identity_t<T> a, const SparseView<T, Grid>& x, std::type_id
            const SparseView<T, Grid>& y) {
   const std::string_view label = b == 1 ? "sporos::axpy" : "sporos::axpby";
   detail::require_same_grid(y, x, label);
-  parallel_for(label, detail::pointwise_policy(label, y.grid()), detail::CombineInPlace<T, Grid>{{a, x, b, y}});
+  const auto cells = detail::pointwise_policy(label, y.grid());
+  if constexpr (std::is_floating_point_v<T>) {
+    // Only zeros with finite factors are sure to raise no floating-point exception in the inactive cells.
+    if (!detail::is_zero(x.background()) || !detail::is_zero(y.background()) || !detail::is_finite(a) ||
+        !detail::is_finite(b)) {
+      return parallel_for(label, cells, detail::CombineInPlace<T, Grid, true>{{a, x, b, y}});
+    }
+  }
+  parallel_for(label, cells, detail::CombineInPlace<T, Grid, false>{{a, x, b, y}});
 }
 
 // y = a x + y

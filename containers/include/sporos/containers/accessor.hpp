@@ -21,6 +21,7 @@ class Accessor {
 
   SPOROS_INLINE Cell<Tree> activate(Point c) const {
     if (!tree_->check_in_domain(c)) return tree_->activate_in(0, c);
+    require_current();
     if (!is_cached(c) || !is_made_) remember(c, tree_->make_brick(c), true);
     return tree_->activate_in(brick_, c);
   }
@@ -28,7 +29,8 @@ class Accessor {
   // Reads a view of the same grid, as view(c) would.
   template <class View>
   SPOROS_INLINE const auto& get(const View& view, Point c) const {
-    return view(Cell<Tree>(detail::CellFrom::lookup, tree_->cell_index(brick_at(c), c), c, stamp_));
+    // The view checks the stamp.
+    return view(Cell<Tree>(detail::CellFrom::lookup, tree_->cell_index(unchecked_brick_at(c), c), c, stamp_));
   }
 
   template <class... I>
@@ -48,9 +50,12 @@ class Accessor {
   }
 
  private:
+  SPOROS_INLINE void require_current() const {
+    detail::require(stamp_ == *tree_->stamp, "an accessor was used after its grid lost or moved cells");
+  }
+
   // A brick that is missing is never remembered: it may be activated at any time.
   SPOROS_INLINE bool is_cached(const Point& c) const {
-    detail::require(stamp_ == *tree_->stamp, "an accessor was used after its grid lost or moved cells");
     const Point place = Brick::quotient(c);
     return Point::likely_on_every_axis([&](int axis) SPOROS_ALWAYS_INLINE { return place[axis] == place_[axis]; }) &&
            brick_ >= detail::Topology<Tree>::bricks_per_block;
@@ -63,6 +68,10 @@ class Accessor {
   }
 
   SPOROS_INLINE uint32_t brick_at(const Point& c) const {
+    require_current();
+    return unchecked_brick_at(c);
+  }
+  SPOROS_INLINE uint32_t unchecked_brick_at(const Point& c) const {
     if (!is_cached(c)) remember(c, tree_->find_brick(c), false);
     return brick_;
   }

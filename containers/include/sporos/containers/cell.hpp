@@ -16,7 +16,7 @@ enum class CellFrom : std::uint8_t {
   nowhere,  // A false cell.
   lookup,
   loop,
-  // A loop for one of the library's own functors, whose views were checked before the launch.
+  // A host loop for one of the library's own functors, whose views were checked before the launch.
   own_loop
 };
 
@@ -42,6 +42,7 @@ class Cell {
   // for its thread's copy of the functor once it has seen that all the views in it are of its grid. The compiler can
   // know the distance between two addresses only if they are in one object; where it cannot tell, the check stays.
   SPOROS_INLINE bool vouches_for([[maybe_unused]] const void* handle) const {
+    if (from_ == From::own_loop) return true;
     SPOROS_ON_HOST(const auto functor = reinterpret_cast<std::uintptr_t>(vouched_for_);
                    if (__builtin_constant_p(reinterpret_cast<std::uintptr_t>(handle) - functor)) return functor != 0;)
     return false;
@@ -50,8 +51,8 @@ class Cell {
 
   // The place of a true cell in every view of the grid that keeps its stamp at this address.
   SPOROS_INLINE int64_t index(const detail::Stamp* grid_stamp) const {
-    detail::require(from_ == From::own_loop || stamp_ == *grid_stamp,
-                    "a Cell was used on another grid, or after its own grid lost or moved cells");
+    detail::require(stamp_ == *grid_stamp,
+                    "a Cell or an accessor was used on another grid, or after its own grid lost or moved cells");
     return index_;
   }
 

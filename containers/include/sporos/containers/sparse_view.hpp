@@ -60,7 +60,7 @@ class SparseView {
     if (!cell) [[unlikely]] {
       return values_.header->spares.copy_of(*values);
     }
-    if (cell.from() != detail::CellFrom::own_loop) require_assigned(values);
+    require_assigned(values);
     return values[cell.index(tree_.stamp)];
   }
 
