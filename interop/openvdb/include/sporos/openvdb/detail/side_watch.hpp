@@ -13,8 +13,8 @@ template <class T, class Grid>
 class SideWatch {
  public:
   SideWatch() = default;
-  explicit SideWatch(const SparseView<T, Grid>& view) {
-    if constexpr (HostExecutionSpace<typename Grid::execution_space>) {
+  explicit SideWatch([[maybe_unused]] const SparseView<T, Grid>& view) {
+    if constexpr (HostExecutionSpace<typename Grid::execution_space> && std::floating_point<T>) {
       GridStorage& grid = *view.storage().grid().get();
       noted_.cells = ChangeWatch(grid);
       noted_.status = grid.arrays().status;
