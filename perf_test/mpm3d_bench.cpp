@@ -9,7 +9,7 @@ void add_benchmarks() {
     add_mpm3d<mpm3d::Solver<Space>>(workload, "sporos", n, take_step);
     add_mpm3d<mpm3d::AtomicSolver<Space>>(workload, "dense atomic", n, take_step);
     // The baseline at its best: its particles start in the order of the sparse solver's bins, at no cost.
-    add_mpm3d<mpm3d::AtomicSolver<Space>>(workload, "dense atomic presorted", n, take_step, true);
+    add_mpm3d<mpm3d::AtomicSolver<Space>>(workload, "dense atomic presorted", n, take_step, 8);
 #ifdef SPOROS_ENABLE_CUDA
     add_plain_cuda_mpm3d(workload, n);
 #endif

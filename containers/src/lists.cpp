@@ -38,11 +38,13 @@ struct WriteChildren {
   const uint32_t* links;
   uint32_t first_number;
   ListEntry* entries;
+  int cuts;  // An item is one of 2^cuts pieces of a word.
 
   SPOROS_FUNCTION void operator()(int64_t i, int64_t& position, bool is_final) const {
-    const int64_t n = i / active.words;
-    const int64_t w = i % active.words;
-    const uint64_t word = active.word(n, w);
+    const int64_t n = (i >> cuts) / active.words;
+    const int64_t w = (i >> cuts) % active.words;
+    const int piece_bits = 64 >> cuts;
+    const uint64_t word = active.word(n, w) & low_bits(piece_bits) << (i & ((1 << cuts) - 1)) * piece_bits;
     ListEntry* next = entries + position;
     position += popcount(word);
     if (!is_final) return;
@@ -163,8 +165,11 @@ List Lists::expand(int level) {
   }
   auto* entries = entries_[static_cast<size_t>(level)].room_for<ListEntry>(count);
   const uint32_t first_number = level == 0 && nodes_.shape.is_flat() ? 1 : 0;
-  launch(parallel_scan, "sporos::lists::write", nodes_.space, words,
-         WriteChildren{active, nodes_.arrays.children[level], first_number, entries});
+  // A device has threads to spare, and one that wrote a whole word's children would keep the rest waiting.
+  int cuts = 0;
+  while (!nodes_.space.on_host() && cuts < 6 && words << cuts < concurrency(nodes_.space)) ++cuts;
+  launch(parallel_scan, "sporos::lists::write", nodes_.space, words << cuts,
+         WriteChildren{active, nodes_.arrays.children[level], first_number, entries, cuts});
   return {entries, count};
 }
 

@@ -45,7 +45,8 @@ struct InsertEntry {
 
   SPOROS_FUNCTION void operator()(int64_t n) const {
     const auto node = static_cast<uint32_t>(n + 1);
-    if (table.entries[node].is_used()) table.find_or_insert(table.entries[node].key(), [node] { return node; });
+    if (!table.entries[node].is_used()) return;
+    table.find_or_insert(table.entries[node].key(), [node] { return node; }, [] { return false; });
   }
 };
 

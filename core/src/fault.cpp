@@ -109,12 +109,17 @@ void FaultSource::throw_pending(AnySpace space, bool every_instance) {
     if (source.space_.on_host() != space.on_host()) return;
     if (source.last_user_ != this_thread() && load_acquire(&source.driver_) != this_thread()) return;
     if (!every_instance && std::ranges::count(source.instances_, space) == 0) return;
-    const int kind = space.on_host() ? load_acquire(&source.fault_->kind) : fetch(space, &source.fault_->kind);
-    if (kind != 0) source.clear_and_throw(fetch(space, source.fault_));
+    if (load_acquire(space.on_host() ? &source.fault_->kind : source.alarm()) == 0) return;
+    source.clear_and_throw(fetch(space, source.fault_));
   });
 }
 
+void FaultSource::lower_alarm() const {
+  if (alarm() != nullptr) store_release(alarm(), 0);
+}
+
 void FaultSource::clear_fault() {
+  lower_alarm();
   runtime(space_).set_bytes(space_, fault_, 0, sizeof(Fault));
   runtime(space_).wait(space_);
 }

@@ -1,4 +1,4 @@
-// mpm3d as plain CUDA kernels with atomic adds.
+// mpm3d as plain CUDA kernels with atomic adds, of a float4 at a time from sm_90 on. Its particles are sorted at no cost.
 #include "mpm3d.hpp"
 
 namespace bench {
@@ -37,7 +37,8 @@ void plain_step(const AtomicSolver<Space>& s) {
 }  // namespace
 
 void add_plain_cuda_mpm3d(const std::string& workload, int n) {
-  add_mpm3d<AtomicSolver<Space>>(workload, "plain cuda", n, plain_step);
+  add_mpm3d<AtomicSolver<Space>>(workload, "plain cuda by block", n, plain_step, 8);
+  add_mpm3d<AtomicSolver<Space>>(workload, "plain cuda by cell", n, plain_step, 1);
 }
 
 }  // namespace bench

@@ -43,7 +43,7 @@ TEST(FailedAllocation, OfAWorkspace) {
     EXPECT_EQ(sum, 20);
   };
   EXPECT_EQ(fail_each_allocation(reduce), 2);
-  EXPECT_EQ(fail_each_allocation([] { sp::parallel_scan(Range(0, 9), [](int, int& s, bool) { ++s; }); }), 1);
+  EXPECT_EQ(fail_each_allocation([] { sp::parallel_scan(Range(0, 9000), [](int, int& s, bool) { ++s; }); }), 1);
 }
 
 TEST(FailedAllocation, OfASort) {

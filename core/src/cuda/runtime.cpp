@@ -5,6 +5,9 @@
 #include "pages.hpp"
 #include "sort.hpp"
 
+#include <mutex>
+#include <utility>
+
 namespace sporos::detail {
 namespace {
 
@@ -38,7 +41,8 @@ class CudaRuntime final : public Runtime {
 
   void* allocate(size_t bytes) override {
     void* data = nullptr;
-    const cudaError_t status = bytes > total_memory() ? cudaErrorMemoryAllocation : cudaMalloc(&data, bytes);
+    // An atomic on the last byte takes its whole word.
+    const cudaError_t status = bytes > total_memory() ? cudaErrorMemoryAllocation : cudaMalloc(&data, round_up(bytes, 4));
     if (status != cudaErrorMemoryAllocation) check(status, "cudaMalloc");
     if (status == cudaSuccess) return data;
     cudaGetLastError();
@@ -48,6 +52,23 @@ class CudaRuntime final : public Runtime {
   void deallocate(void* data, size_t /*bytes*/) noexcept override {
     cudaDeviceSynchronize();  // cudaFree may wait for the kernels that use the memory, but does not promise to.
     cudaFree(data);
+  }
+
+  // Pinning is slow, so mailboxes are cut from pages that are never freed.
+  void* take_mailbox() override {
+    const std::lock_guard lock(mutex_);
+    if (free_mailboxes_ == nullptr) {
+      constexpr size_t count = 64;
+      void* pages = nullptr;
+      check(cudaHostAlloc(&pages, count * Mailbox::bytes, cudaHostAllocMapped), "cudaHostAlloc");
+      for (size_t n = 0; n < count; ++n) list_mailbox(static_cast<char*>(pages) + n * Mailbox::bytes);
+    }
+    return std::exchange(free_mailboxes_, *static_cast<void**>(free_mailboxes_));
+  }
+
+  void return_mailbox(void* data) noexcept override {
+    const std::lock_guard lock(mutex_);
+    list_mailbox(data);
   }
 
   AddressRange reserve(size_t bytes) override { return cuda::reserve_pages(bytes); }
@@ -81,6 +102,12 @@ class CudaRuntime final : public Runtime {
   void sort(AnySpace space, SortArrays& arrays, int64_t count, int key_bits) override {
     cuda::radix_sort(space, arrays, count, key_bits);
   }
+
+ private:
+  void list_mailbox(void* data) { *static_cast<void**>(data) = std::exchange(free_mailboxes_, data); }
+
+  std::mutex mutex_;
+  void* free_mailboxes_ = nullptr;  // Each begins with the address of the next.
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ class Knowledge final : public FaultSource {
   Knowledge(const GridStorage& grid, const TreeShape& tree, const Curve& curve, int rank);
   ~Knowledge() { stop_watching(); }
 
-  Checks checks() { return {memory_.as<Holdings>(), this, {this, fault_.as<Fault>(), grid_.space()}}; }
+  Checks checks() { return {memory_.as<Holdings>(), this, {this, fault_.as<Fault>()}}; }
 
   // The rank has its part of the curve, and knows nothing of the rest.
   void reset(Phase phase);

@@ -27,9 +27,16 @@ struct Warp {
   unsigned received[warp_size];
 };
 
+struct Copy {
+  void* to;
+  const void* from;
+  size_t bytes;
+};
+
 struct Block {
   std::uint64_t serial = 0;
   Warp warps[max_block_threads / warp_size];
+  std::vector<Copy> copies[max_block_threads];
   unsigned at_barrier = 0;
   int barrier_line = 0;
   int idle_sleeps = 0;
@@ -79,12 +86,29 @@ std::string run_block(size_t shared_bytes, const std::function<void()>& thread) 
   state.at_barrier = 0;
   state.idle_sleeps = 0;
   for (Warp& warp : state.warps) warp.meetings.clear();
+  for (unsigned rank = 0; rank < blockDim.x; ++rank) state.copies[rank].clear();
   state.shared = state.shared_end - round_up(shared_bytes, 16);
   std::fill(state.shared, state.shared_end, poison);
   return fibers::run(static_cast<int>(blockDim.x), thread);
 }
 
 char* dynamic_shared_memory() { return block().shared; }
+
+void start_copy(void* to, const void* from, size_t bytes) {
+  if ((reinterpret_cast<std::uintptr_t>(to) | reinterpret_cast<std::uintptr_t>(from)) % bytes != 0) {
+    fibers::fail("an asynchronous copy is misaligned");
+  }
+  if (std::less<void*>()(to, block().shared) || !std::less<void*>()(to, block().shared_end)) {
+    fibers::fail("an asynchronous copy is not to shared memory");
+  }
+  block().copies[threadIdx.x].push_back({to, from, bytes});
+}
+
+void finish_copies() {
+  std::vector<Copy>& own = block().copies[threadIdx.x];
+  for (const Copy& copy : own) std::memcpy(copy.to, copy.from, copy.bytes);
+  own.clear();
+}
 
 void poison_if_new_block(char* storage, size_t bytes, std::uint64_t& last_user) {
   if (last_user != block().serial) std::memset(storage, poison, bytes);

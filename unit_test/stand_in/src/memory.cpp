@@ -136,6 +136,11 @@ cudaError_t cudaFree(void* data) {
   return cudaSuccess;
 }
 
+cudaError_t cudaHostAlloc(void** data, size_t bytes, unsigned /*flags*/) {
+  *data = std::memset(guarded_host_pages(round_up(bytes, page_bytes())), poison, bytes);
+  return cudaSuccess;
+}
+
 cudaError_t cudaMemPoolCreate(cudaMemPool_t* pool, const cudaMemPoolProps* properties) {
   if (properties->allocType != cudaMemAllocationTypePinned || properties->location.type != cudaMemLocationTypeDevice ||
       properties->location.id != 0) {

@@ -33,13 +33,9 @@ class Bins {
     parallel_activate(label() + "::find_blocks", grid, detail::ceil_div(count, FindBricks::batch),
                       FindBricks{detail::Activator<Tree>(grid.storage()), cell_of, arrays, count});
     const detail::BinTable& table = storage().make_bins(detail::Backend<Space>::unit_items);
-    auto* occupied = storage().template workspace<uint64_t>(table.bin_count * detail::MaskOf<Tree>::count);
-    parallel_for(label() + "::mark_cells",
-                 detail::LoopPolicy<Space, detail::OccupiedLoop<Tree, Footprint>>{grid.space(), {{}, table}},
-                 detail::StoreWord<Tree>{occupied});
-    parallel_activate(
-        label() + "::activate_footprints", grid, table.bin_count,
-        detail::ActivateFootprints<Tree, Footprint>{detail::Activator<Tree>(grid.storage()), table.bins, occupied});
+    parallel_activate(label() + "::activate_footprints", grid,
+                      detail::LoopPolicy<Space, detail::FootprintLoop<Tree, Footprint>>{grid.space(), {{}, table}},
+                      detail::ActivateMask<Tree>{detail::Activator<Tree>(grid.storage())});
     detail::HeldViews read;
     read.add(cell_of);
     storage().finish(std::move(read));

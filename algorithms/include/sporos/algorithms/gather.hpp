@@ -33,7 +33,7 @@ struct GatherLoop : ParticleLoop<View, Index, MakeStencil<View, Shape>> {
     const Bin bin = this->table.bins[n];
     const auto origin = to_rank<Tree::rank>(bin.origin);
     tile.load(group, tree, data, origin);
-    group.barrier();
+    group.finish_staging();
     this->for_each_batch(group, bin, visit, {tile, tree, origin});
   }
 };

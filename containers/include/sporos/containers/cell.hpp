@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sporos/containers/coord.hpp>
+#include <sporos/core/atomics.hpp>
 #include <sporos/core/error.hpp>
 
 namespace sporos {
@@ -51,7 +52,7 @@ class Cell {
 
   // The place of a true cell in every view of the grid that keeps its stamp at this address.
   SPOROS_INLINE int64_t index(const detail::Stamp* grid_stamp) const {
-    detail::require(stamp_ == *grid_stamp,
+    detail::require(stamp_ == detail::load_constant(grid_stamp),
                     "a Cell or an accessor was used on another grid, or after its own grid lost or moved cells");
     return index_;
   }

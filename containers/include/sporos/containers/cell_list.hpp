@@ -21,7 +21,7 @@ class CellList {
         chunks_(storage_->chunks()),
         grid_stamp_(&grid.storage().arrays().status->stamp),
         appended_(&grid.storage().arrays().status->appended),
-        faults_(&grid.storage(), &grid.storage().arrays().status->fault, grid.space()) {}
+        faults_(&grid.storage(), &grid.storage().arrays().status->fault) {}
 
   // Safe from any number of threads. Returns the item's position, or -1 for a false cell or when memory has run out.
   SPOROS_FUNCTION int64_t append(const Cell& cell, const T& value) const {
@@ -94,8 +94,9 @@ class CellList {
   [[gnu::noinline]] SPOROS_FUNCTION uint32_t allocate(uint32_t* link, int size_class) const {
     const size_t bytes = item_offset + static_cast<size_t>(detail::Chunks::first_capacity << size_class) * sizeof(T);
     for (;; detail::pause()) {
+      const bool is_hopeless = chunks_.has_none(size_class);  // First: the link may be filled just before.
       const uint32_t seen = detail::load_acquire(link);
-      if (seen != 0 && seen != busy) return seen;
+      if (seen != busy && (seen != 0 || is_hopeless)) return seen;
       if (seen == busy || atomic_compare_exchange(link, 0, busy) != 0) continue;
       const uint32_t chunk = chunks_.take(size_class, static_cast<int64_t>(detail::ceil_div(bytes, unit_bytes)));
       detail::store_release(link, chunk);

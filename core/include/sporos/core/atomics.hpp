@@ -100,6 +100,13 @@ SPOROS_INLINE T load_published(const T* address) {
   SPOROS_ON_HOST(return __atomic_load_n(address, __ATOMIC_ACQUIRE);)
 }
 
+// For a word that only the host changes, between kernels. A device may then keep it in a register across stores.
+template <class T>
+SPOROS_INLINE T load_constant(const T* address) {
+  SPOROS_ON_DEVICE(return cuda::same_bits<T>(__ldg(reinterpret_cast<const cuda::Word<sizeof(T)>*>(address)));)
+  SPOROS_ON_HOST(return *address;)
+}
+
 template <class T>
 SPOROS_INLINE void store_release(T* address, std::type_identity_t<T> value) {
   SPOROS_ON_DEVICE(cuda::store_release(address, value);)

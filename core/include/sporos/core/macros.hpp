@@ -86,10 +86,13 @@
 #define SPOROS_UNROLL SPOROS_PRAGMA(GCC unroll 64)
 #endif
 
+// For code that must cost a kernel few registers. On a device a call costs more of them than a short loop does.
 #ifdef __CUDA_ARCH__
 #define SPOROS_NO_UNROLL SPOROS_PRAGMA(unroll 1)
+#define SPOROS_HOST_NOINLINE
 #else
 #define SPOROS_NO_UNROLL
+#define SPOROS_HOST_NOINLINE [[gnu::noinline]]
 #endif
 
 namespace sporos {

@@ -212,6 +212,9 @@ SPOROS_INLINE Vec<T, N / 2> high_half(const Vec<T, N>& a) {
 // Each component is added atomically.
 template <class T, int N>
 SPOROS_INLINE void atomic_add(Vec<T, N>* address, const std::type_identity_t<Vec<T, N>>& value) {
+  if constexpr (std::same_as<T, float> && N % 4 == 0 && alignof(Vec<T, N>) >= 16) {
+    SPOROS_ON_DEVICE(if (detail::cuda::add_by_fours<N>(address->values, value.values)) return;)
+  }
   for (int i = 0; i < N; ++i) atomic_add(&(*address)[i], value[i]);
 }
 

@@ -22,6 +22,10 @@ __attribute__((always_inline)) constexpr bool is_on_device() { return !std::is_c
 char* dynamic_shared_memory();
 void poison_if_new_block(char* storage, std::size_t bytes, std::uint64_t& last_user);
 
+// The bytes arrive only when the same thread finishes its copies.
+void start_copy(void* to, const void* from, std::size_t bytes);
+void finish_copies();
+
 // Each may let other threads run.
 void before_atomic(const void* address, std::size_t bytes);
 void after_atomic(bool changed);
@@ -49,6 +53,11 @@ void __threadfence();
 inline void __threadfence_block() { __threadfence(); }
 void __nanosleep(unsigned nanoseconds);
 [[noreturn]] void __trap();
+
+template <class T>
+T __ldg(const T* address) {
+  return *address;
+}
 
 inline int __popc(unsigned word) { return __builtin_popcount(word); }
 inline int __popcll(unsigned long long word) { return __builtin_popcountll(word); }

@@ -60,30 +60,41 @@ struct FindBricks {
   }
 };
 
-// Visits (a bin, w, word w of the mask of its particles' cells). Bytes are marked first: bits would wait on each other.
+// For each bin, visits (the first cell of a brick, the cells there that its particles' footprints cover).
 template <class Tree, class Shape>
-struct OccupiedLoop : GroupShape {
+struct FootprintLoop : GroupShape {
   using Brick = BrickOf<Tree>;
   using Geometry = Halo<Brick, Shape>;
-  using Arguments = Types<int64_t, int, uint64_t>;
+  using Arguments = Types<Coord<Tree::rank>, MaskOf<Tree>>;
   static constexpr int group_width = Geometry::Tile::volume();
   static constexpr int unit_items = Geometry::Tile::volume();
   static constexpr int lanes = 1;
-  static constexpr size_t scratch_bytes = Geometry::Tile::volume();
+  struct Scratch {
+    MaskOf<Tree> occupied;
+    char marks[Geometry::Tile::volume()];  // The same as bytes first, since bits would wait on each other.
+  };
+  static constexpr size_t scratch_bytes = sizeof(Scratch);
 
   BinTable table;
   int64_t count = table.bin_count;
 
   template <class Group, class Visit>
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
-    char* marks = group.scratch();
+    auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
+    char* marks = scratch.marks;
     const Bin bin = table.bins[n];
     const uint64_t* items = table.items + bin.first_item;
     group.for_each(Geometry::Tile::volume(), [&](int i) { marks[i] = 0; });
     group.barrier();
     group.for_each(bin.size, [&](int k) { marks[BinItem::cell(items[k])] = 1; });
     group.barrier();
-    group.for_each(Brick::words(), [&](int w) { visit(0, n, w, word_of(marks, w)); });
+    group.for_each(Brick::words(), [&](int w) { scratch.occupied.words[w] = word_of(marks, w); });
+    group.barrier();
+    group.for_each(Geometry::Around::volume(), [&](int k) {
+      if (!Geometry::is_needed(k)) return;
+      visit(0, to_rank<Tree::rank>(bin.origin) + Geometry::step(k) * Brick::extents(),
+            Spreading<Brick, Shape::lo, Shape::hi, is_star<Shape>>::into(scratch.occupied, Geometry::step(k)));
+    });
   }
 
  private:
@@ -101,23 +112,11 @@ struct OccupiedLoop : GroupShape {
 };
 
 template <class Tree>
-struct StoreWord {
-  uint64_t* masks;
-
-  SPOROS_INLINE void operator()(int64_t bin, int w, uint64_t word) const {
-    masks[bin * MaskOf<Tree>::count + w] = word;
-  }
-};
-
-template <class Tree, class Shape>
-struct ActivateFootprints {
+struct ActivateMask {
   Activator<Tree> tree;
-  const Bin* bins;
-  const uint64_t* occupied;
 
-  SPOROS_INLINE void operator()(int64_t n) const {
-    activate_around<Shape>(tree, to_rank<Tree::rank>(bins[n].origin),
-                           MaskOf<Tree>::load(occupied + n * MaskOf<Tree>::count));
+  SPOROS_INLINE void operator()(const Coord<Tree::rank>& origin, const MaskOf<Tree>& cells) const {
+    activate_mask(tree, origin, cells);
   }
 };
 

@@ -16,7 +16,7 @@ class Activator : public Topology<Tree> {
   explicit Activator(GridStorage& grid)
       : Base(grid.arrays()),
         changed_(&grid.arrays().status->changed),
-        faults_(&grid, &grid.arrays().status->fault, grid.space()) {
+        faults_(&grid, &grid.arrays().status->fault) {
     for (int level = 0; level < leaf; ++level) nodes_[level] = grid.arrays().nodes[level];
   }
 
@@ -85,7 +85,9 @@ class Activator : public Topology<Tree> {
     const uint64_t bit = uint64_t{1} << position;
     for (;; pause()) {
       if (const uint32_t child = load_acquire(link); child != 0) return child;
-      if ((load_relaxed(word) & bit) != 0 || (fetch_or(word, bit) & bit) != 0) continue;
+      if ((load_relaxed(word) & bit) != 0) continue;
+      if (nodes_[level].supply.has_run_out()) return report_shortage(level);
+      if ((fetch_or(word, bit) & bit) != 0) continue;
       const uint32_t child = take_node(level);
       if (child == 0) {
         clear_bits(word, bit);
@@ -97,18 +99,28 @@ class Activator : public Topology<Tree> {
   }
 
   [[gnu::noinline]] SPOROS_FUNCTION uint32_t insert_in_root(Coord<4> key) const {
-    return this->hash.find_or_insert(key, [&] {
-      const uint32_t node = take_node(0);
-      if (node != 0) this->hash.entries[node].stored_key = HashEntry::flip(key);
-      return node;
-    });
+    const uint32_t found = this->hash.find_or_insert(
+        key,
+        [&] {
+          const uint32_t node = take_node(0);
+          if (node != 0) this->hash.entries[node].stored_key = HashEntry::flip(key);
+          return node;
+        },
+        [&] { return nodes_[0].supply.has_run_out(); });
+    return found != 0 ? found : report_shortage(0);
   }
 
   SPOROS_INLINE uint32_t take_node(int level) const {
     const uint32_t node = nodes_[level].take();
-    if (node == 0) faults_.report(out_of_nodes, level, load_published(&nodes_[level].supply.counts->capacity));
-    if (node != 0) raise_flag(changed_);
+    if (node == 0) return report_shortage(level);
+    raise_flag(changed_);
     return node;
+  }
+
+  // Returns node 0.
+  SPOROS_INLINE uint32_t report_shortage(int level) const {
+    faults_.report(out_of_nodes, level, load_published(&nodes_[level].supply.counts->capacity));
+    return 0;
   }
 
   [[gnu::noinline]] SPOROS_FUNCTION void report_outside(Coord<4> c) const {

@@ -80,6 +80,7 @@ struct CellLoop : BrickShape<BrickOf<Tree>> {
   using BrickShape<Brick>::lanes;
   static constexpr size_t scratch_bytes = sizeof(Scratch);
   static constexpr bool likely_vectorises = stores || sizeof...(Stencils) > 0;
+  static constexpr bool is_divisible = true;
 
   const ListEntry* bricks;
   const uint64_t* masks;
@@ -116,7 +117,7 @@ struct CellLoop : BrickShape<BrickOf<Tree>> {
     if constexpr (sizeof...(I) > 0) {
       if (!BrickMask<Brick>::load(mask).any()) return;
       (item<I>(scratch.tiles).load(group, tree, item<I>(sources), origin), ...);
-      group.barrier();
+      group.finish_staging();
     }
 
     const int64_t later = BrickShape<Brick>::unit_ahead(n, count);
@@ -134,7 +135,7 @@ struct CellLoop : BrickShape<BrickOf<Tree>> {
     };
 
     const int64_t first = int64_t{bricks[n].node} * Brick::volume();
-    const Stamp stamp = *tree.stamp;
+    const Stamp stamp = load_constant(tree.stamp);
     const void* vouched_for = nullptr;  // See Cell::vouches_for.
     const auto visit_cell = [&](int run, int lane, auto... is_active) SPOROS_ALWAYS_INLINE -> Result {
       Point place = Brick::point(run * lanes);

@@ -31,8 +31,9 @@ struct BrickMask {
     if (box.encloses({origin, origin + Brick::extents()})) return full();
     return from([&](int w) SPOROS_ALWAYS_INLINE { return word_inside(origin, box, w); });
   }
-  [[gnu::noinline]] SPOROS_FUNCTION static constexpr uint64_t word_inside(Point origin, Box<Brick::rank> box, int w) {
+  SPOROS_HOST_NOINLINE SPOROS_FUNCTION static constexpr uint64_t word_inside(Point origin, Box<Brick::rank> box, int w) {
     uint64_t word = 0;
+    SPOROS_NO_UNROLL
     for (int bit = 0; bit < 64; ++bit) word |= uint64_t{box.contains(origin + Brick::point(64 * w + bit))} << bit;
     return word & low_bits(Brick::volume() - 64 * w);
   }

@@ -42,11 +42,13 @@ struct HashTable {
   }
 
   // The node with this key. If there is none, one thread calls make(), which returns a node that has the key, or 0.
-  template <class Make>
-  SPOROS_INLINE uint32_t find_or_insert(const Coord<4>& key, const Make& make) const {
+  // None does while is_hopeless() holds.
+  template <class Make, class IsHopeless>
+  SPOROS_INLINE uint32_t find_or_insert(const Coord<4>& key, const Make& make, const IsHopeless& is_hopeless) const {
     uint64_t hash = hash_of(key);
     for (uint32_t* link = bucket(hash);;) {
       const uint32_t node = load_acquire(link);
+      if (node == 0 && is_hopeless()) return 0;
       if (node == 0 && atomic_compare_exchange(link, 0, busy) == 0) {
         const uint32_t made = make();
         store_release(link, made);

@@ -34,6 +34,10 @@ struct Chunks {
   SPOROS_INLINE char* start(uint32_t chunk) const { return memory + chunk * unit_bytes; }
   SPOROS_INLINE uint32_t* link(uint32_t chunk) const { return reinterpret_cast<uint32_t*>(start(chunk)); }
 
+  SPOROS_INLINE bool has_none(int size_class) const {
+    return supply.has_run_out() && load_acquire(&status->free_chunks[size_class]) == 0;
+  }
+
   // A chunk with a null link, or 0.
   SPOROS_FUNCTION uint32_t take(int size_class, int64_t units) const {
     uint32_t* top = &status->free_chunks[size_class];

@@ -5,16 +5,6 @@
 
 namespace sporos::detail {
 
-// Arrays, and structs with const members, are trivially copyable but cannot be assigned.
-template <class T>
-SPOROS_INLINE void copy_value(T& to, const T& from) {
-  if constexpr (std::is_copy_assignable_v<T>) {
-    to = from;
-  } else {
-    __builtin_memcpy(static_cast<void*>(&to), &from, sizeof(T));
-  }
-}
-
 template <class T, class Tree, class Shape>
 struct StagedTile {
   using Geometry = Halo<BrickOf<Tree>, Shape>;
@@ -23,7 +13,7 @@ struct StagedTile {
   uint32_t bricks[Geometry::Around::volume()];
   T values[Geometry::Tile::volume()];
 
-  // The group must pass a barrier before it reads the values.
+  // The group must call finish_staging before it reads the values.
   template <class Group>
   SPOROS_INLINE void load(const Group& group, const Topology<Tree>& tree, const T* data,
                           const Coord<Tree::rank>& origin) {
@@ -35,10 +25,12 @@ struct StagedTile {
       static_for<Geometry::Around::volume() / in_row>(
           [&](auto k) SPOROS_ALWAYS_INLINE { load_rows<Group, decltype(k)::value * in_row>(data); });
     } else {
-      Geometry::for_each_neighbour([&](auto n) SPOROS_ALWAYS_INLINE {
-        const T* source = data + int64_t{bricks[n]} * Brick::volume();
-        Geometry::for_each_shared_cell(group, n, [&](int in_brick, int in_tile) SPOROS_ALWAYS_INLINE {
-          copy_value(values[in_tile], source[in_brick]);
+      group.unrolled([&](const auto& threads) SPOROS_ALWAYS_INLINE {
+        Geometry::for_each_neighbour([&](auto n) SPOROS_ALWAYS_INLINE {
+          const T* source = data + int64_t{bricks[n]} * Brick::volume();
+          Geometry::for_each_shared_cell(threads, n, [&](int in_brick, int in_tile) SPOROS_ALWAYS_INLINE {
+            group.stage(values[in_tile], source[in_brick]);
+          });
         });
       });
     }

@@ -32,6 +32,13 @@ struct Supply {
     SPOROS_ON_HOST(if (grow_in_kernel(*pool, first + items)) return first;)
     return -1;
   }
+
+  // Whether a request has failed on a device, and so every later one must. Threads that wait for their turn to ask can
+  // give up together.
+  SPOROS_INLINE bool has_run_out() const {
+    SPOROS_ON_DEVICE(return load_relaxed(&counts->taken) > counts->capacity;)
+    SPOROS_ON_HOST(return false;)
+  }
 };
 
 // Node numbers from a supply. Number 0 is the shared empty node, which is never handed out.

@@ -36,11 +36,14 @@ struct LevelShape {
   }
   SPOROS_INLINE constexpr Coord<4> child(uint32_t number) const {
     Coord<4> place;
-    for (int n = 0; n < rank; ++n) {
-      const auto extent = static_cast<uint32_t>(extents[nth_fastest(n)]);
-      place[nth_fastest(n)] = static_cast<int>(number % extent);
+    const auto take = [&](int axis) SPOROS_ALWAYS_INLINE {
+      const auto extent = static_cast<uint32_t>(extents[axis]);
+      if (extent == 1) return;
+      place[axis] = static_cast<int>(number % extent);
       number /= extent;
-    }
+    };
+    // With constant axes, the place stays in registers.
+    column_major ? static_for<4>(take) : static_for<4>([&](int n) SPOROS_ALWAYS_INLINE { take(3 - n); });
     return place;
   }
 

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <sporos/core/detail/math.hpp>
+#include <sporos/core/detail/memory.hpp>
 
 #include <cstring>
 
@@ -28,15 +29,19 @@ struct Slice {
         first_lane((thread_rank() - rank) & (warp_size - 1)) {}
 
   SPOROS_DEVICE unsigned mask() const { return static_cast<unsigned>(low_bits(size)) << first_lane; }
-  SPOROS_DEVICE void barrier() const { __syncwarp(mask()); }
+  // A mask that is not a constant costs several instructions at each use.
+  SPOROS_DEVICE void barrier() const { size == warp_size ? __syncwarp() : __syncwarp(mask()); }
 
   template <class T>
   SPOROS_DEVICE T shuffle(const T& value, int from_rank) const {
     constexpr int count = static_cast<int>(ceil_div(sizeof(T), sizeof(unsigned)));
     unsigned words[count] = {};
     memcpy(words, &value, sizeof(T));
-    SPOROS_UNROLL
-    for (int w = 0; w < count; ++w) words[w] = __shfl_sync(mask(), words[w], first_lane + from_rank);
+    const auto among = [&](unsigned lanes) {
+      SPOROS_UNROLL
+      for (int w = 0; w < count; ++w) words[w] = __shfl_sync(lanes, words[w], first_lane + from_rank);
+    };
+    size == warp_size ? among(~0U) : among(mask());
     T result = value;
     memcpy(static_cast<void*>(&result), words, sizeof(T));
     return result;
@@ -60,7 +65,7 @@ struct Slice {
 // As Slice::scan, over the thread block. Every thread must call it.
 template <class Reduction, class Value>
 SPOROS_DEVICE Value block_scan(const Reduction& reduction, Value& value) {
-  static_assert(sizeof(Value) <= 1024, "on Cuda, the results of a reduction or scan may take up to 1 KiB");
+  static_assert(sizeof(Value) <= Mailbox::bytes, "on Cuda, the results of a reduction or scan may take up to 1 KiB");
   Value* totals = static_shared_memory<Value, warp_size>();
 
   const Slice warp(warp_size);

@@ -1,4 +1,5 @@
-// The kernels. No thread block waits for another: a reduction or scan is joined by a second, small kernel.
+// The kernels. No thread block waits for another: where a reduction or scan has several, a second kernel
+// joins their values.
 #pragma once
 
 #include <sporos/core/cuda/atomics.hpp>
@@ -41,6 +42,30 @@ SPOROS_DEVICE Value scan_threads(const Loop& loop, const Reduction& reduction, V
   return total;
 }
 
+// The join of the values in order, for every thread of the thread block.
+template <class Reduction, class Value>
+SPOROS_DEVICE Value join_all(const Reduction& reduction, const Value* values, int count) {
+  const int share = ceil_div(count, block_size());
+  Value value = reduction.identity();
+  for (int i = thread_rank() * share; i < min(count, (thread_rank() + 1) * share); ++i) reduction.join(value, values[i]);
+  return block_scan(reduction, value);
+}
+
+// Where a total goes: to the results that are on the device, and to the host's mailbox if it wants any.
+template <class Reduction>
+struct Outcome {
+  using Value = typename Reduction::Value;
+
+  typename Reduction::Results results;
+  Value* for_host;
+
+  SPOROS_DEVICE void store(const Reduction& reduction, Value total) const {
+    reduction.finish(total);
+    if (for_host != nullptr) *for_host = total;
+    Reduction::store(results, total, false);
+  }
+};
+
 template <class Map, class Loop, class Functor, class Reduction>
 struct ReduceKernel {
   using Value = typename Reduction::Value;
@@ -49,6 +74,7 @@ struct ReduceKernel {
   Functor functor;
   Reduction reduction;
   Shares<Value> shares;
+  Outcome<Reduction> outcome;
 
   SPOROS_DEVICE void operator()() const {
     Value total = reduction.identity();
@@ -60,11 +86,29 @@ struct ReduceKernel {
       reduction.join(total, scan_threads<Map>(loop, reduction, value));
       value = reduction.identity();
     }
-    if (thread_rank() == 0) shares.partials[blockIdx.x] = total;
+    if (thread_rank() != 0) return;
+    if (gridDim.x == 1) return outcome.store(reduction, total);
+    shares.partials[blockIdx.x] = total;
   }
 };
 
-// Runs twice: for each thread block's total, and then, from its prefix, for the final calls.
+// One thread block joins the partials of a reduction.
+template <class Reduction>
+struct JoinKernel {
+  static constexpr int threads = 256;
+
+  Reduction reduction;
+  const typename Reduction::Value* partials;
+  int count;
+  Outcome<Reduction> outcome;
+
+  SPOROS_DEVICE void operator()() const {
+    const auto total = join_all(reduction, partials, count);
+    if (thread_rank() == 0) outcome.store(reduction, total);
+  }
+};
+
+// Runs twice: for the total of each thread block but the last, and then, from the totals before, for the final calls.
 template <class Map, class Loop, class Functor, class Reduction>
 struct ScanKernel {
   using Value = typename Reduction::Value;
@@ -73,10 +117,12 @@ struct ScanKernel {
   Functor functor;
   Reduction reduction;
   Shares<Value> shares;
+  Outcome<Reduction> outcome;
   bool is_final = false;
 
   SPOROS_DEVICE void operator()() const {
-    Value carry = is_final ? shares.partials[blockIdx.x] : reduction.identity();
+    Value carry = reduction.identity();
+    if (is_final && blockIdx.x > 0) carry = join_all(reduction, shares.partials, static_cast<int>(blockIdx.x));
     SPOROS_NO_UNROLL
     for (int64_t tile = shares.first(); tile < shares.last(); ++tile) {
       Value value = reduction.identity();
@@ -89,37 +135,9 @@ struct ScanKernel {
       }
       reduction.join(carry, total);
     }
-    if (!is_final && thread_rank() == 0) shares.partials[blockIdx.x] = carry;
-  }
-};
-
-// One thread block turns the partials into prefixes, and puts their total after them and in the device's results.
-template <class Reduction>
-struct JoinKernel {
-  using Value = typename Reduction::Value;
-  static constexpr int threads = 128;
-
-  Reduction reduction;
-  typename Reduction::Results results;
-  Value* partials;
-  int count;
-
-  SPOROS_DEVICE void operator()() const {
-    const int share = ceil_div(count, threads);
-    const int first = thread_rank() * share;
-    const int last = min(count, first + share);
-    Value value = reduction.identity();
-    for (int i = first; i < last; ++i) reduction.join(value, partials[i]);
-    Value total = block_scan(reduction, value);
-    reduction.finish(total);
-    for (int i = first; i < last; ++i) {
-      const Value own = partials[i];
-      partials[i] = value;
-      reduction.join(value, own);
-    }
     if (thread_rank() != 0) return;
-    partials[count] = total;
-    Reduction::store(results, total, false);
+    if (!is_final) shares.partials[blockIdx.x] = carry;
+    if (is_final && blockIdx.x + 1 == gridDim.x) outcome.store(reduction, carry);
   }
 };
 

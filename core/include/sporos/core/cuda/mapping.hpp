@@ -58,17 +58,35 @@ struct Mapping<Loop, Batch, Ordered> {
     needs.slice_bytes[scratch_level] = scratch_bytes;
     return needs;
   }
-  static int64_t tiles(const Loop& loop, int threads) { return ceil_div(loop.count, ceil_div(threads, width)); }
+  static int64_t tiles(const Loop& loop, int threads) {
+    return ceil_div(loop.count << part_bits(loop), ceil_div(threads, width));
+  }
   SPOROS_DEVICE static int repeating_lanes(const Loop& /*loop*/) { return 1; }
 
   template <class Visit>
   SPOROS_DEVICE static void run(const Loop& loop, int64_t tile, GlobalScratch global, const Visit& visit) {
     const Slice slice(width);
-    const int64_t unit = tile * ceil_div(block_size(), width) + slice.index;
+    const int64_t place = tile * ((blockDim.x + width - 1) / width) + slice.index;
+    const int bits = part_bits(loop);
+    const int64_t unit = place >> bits;
     if (unit >= loop.count) return;
     char* scratch = scratch_level == 0 ? dynamic_shared_memory() : global.own();
-    loop.unit(Group<Ordered, Batch>(slice, scratch + slice.index * scratch_bytes), unit, visit);
-    slice.barrier();
+    const Part part{static_cast<int>(place) & ((1 << bits) - 1), bits};
+    loop.unit(Group<width, scratch_level == 0, Ordered, Batch>(slice, part, scratch + slice.index * scratch_bytes), unit,
+              visit);
+    if constexpr (scratch_bytes > 0) slice.barrier();  // The next unit reuses the scratch.
+  }
+
+ private:
+  // Too few units leave a device idle while each warp walks through its own, so each is then cut into 2^bits parts.
+  SPOROS_FUNCTION static int part_bits([[maybe_unused]] const Loop& loop) {
+    if constexpr (Loop::is_divisible && width == warp_size) {
+      constexpr int64_t busy_warps = 4096;
+      const auto halves = [&](int bits) { return Loop::unit_items >> bits >= width && loop.count << bits <= busy_warps; };
+      return int{halves(1)} + int{halves(2)} + int{halves(3)} + int{halves(4)};
+    } else {
+      return 0;
+    }
   }
 };
 

@@ -60,24 +60,34 @@ void reduce_or_scan(Launch& launch, const Loop& loop, const Functor& functor, co
   const Shape shape = shape_for<Tuning, Map, Body>(launch, loop);
   const int64_t tiles = Map::tiles(loop, shape.threads);
   const int64_t block_tiles = max<int64_t>(1, ceil_div(tiles, shape.resident_blocks));
-  const int blocks = static_cast<int>(ceil_div(tiles, block_tiles));
+  const int blocks = max(1, static_cast<int>(ceil_div(tiles, block_tiles)));
   const Workspace scratch(launch.space(), saturating_product(static_cast<size_t>(blocks), shape.global_bytes));
-  const Workspace partials(launch.space(), static_cast<size_t>(blocks + 1) * sizeof(Value));
+  const Workspace partials(launch.space(), blocks > 1 ? static_cast<size_t>(blocks) * sizeof(Value) : 0);
   const auto results = reduction.results();
+  const bool host_waits = Reduction::any_result(results, true);
+  const Mailbox mailbox(host_waits ? launch.space() : AnySpace());
+  const Outcome<Reduction> outcome{results, mailbox.as<Value>()};
 
-  Body body{
-      loop, functor, reduction, {tiles, block_tiles, partials.as<Value>(), {scratch.as<char>(), shape.global_bytes}}};
-  if (blocks > 0) queue<Tuning>(launch, blocks, shape.threads, shape.shared_bytes, body);
-  queue<detail::Tuning<Join::threads, 1, 1>>(launch, 1, Join::threads, 0,
-                                             Join{reduction, results, partials.as<Value>(), blocks});
+  Body body{loop,
+            functor,
+            reduction,
+            {tiles, block_tiles, partials.as<Value>(), {scratch.as<char>(), shape.global_bytes}},
+            outcome};
   if constexpr (is_scan) {
+    if (blocks > 1) queue<Tuning>(launch, blocks - 1, shape.threads, shape.shared_bytes, body);
     body.is_final = true;
-    if (blocks > 0) queue<Tuning>(launch, blocks, shape.threads, shape.shared_bytes, body);
   }
-  if (Reduction::any_result(results, true)) {
-    Reduction::store(results, fetch(launch.space(), partials.as<Value>() + blocks), true);
-    FaultSource::throw_pending(launch.space(), false);
+  queue<Tuning>(launch, blocks, shape.threads, shape.shared_bytes, body);
+  if constexpr (!is_scan) {
+    if (blocks > 1) {
+      queue<detail::Tuning<Join::threads, 1, 1>>(launch, 1, Join::threads, 0,
+                                                 Join{reduction, partials.as<Value>(), blocks, outcome});
+    }
   }
+  if (!host_waits) return;
+  wait(launch.space());
+  Reduction::store(results, *outcome.for_host, true);
+  FaultSource::throw_pending(launch.space(), false);
 }
 
 }  // namespace sporos::detail::cuda

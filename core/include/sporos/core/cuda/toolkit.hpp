@@ -16,6 +16,7 @@
 #ifdef __CUDACC__
 #define SPOROS_DEVICE_COMPILER
 
+#include <cuda_pipeline_primitives.h>
 #include <cuda_runtime.h>
 
 #include <cstdio>
@@ -34,6 +35,35 @@ SPOROS_DEVICE void print_line(const char* text) {
 SPOROS_DEVICE void* in_global_memory(void* address) {
   __builtin_assume(__isGlobal(address));
   return address;
+}
+
+// Adds N floats atomically, four in each instruction, if the device and the memory allow that.
+template <int N>
+SPOROS_DEVICE bool add_by_fours([[maybe_unused]] float* sums, [[maybe_unused]] const float* values) {
+#if __CUDA_ARCH__ >= 900
+  if (!__isGlobal(sums)) return false;
+  for (int i = 0; i < N; i += 4) {
+    // atomicAdd would draw a warning wherever the compiler sees shared memory, although that never gets here.
+    asm volatile("red.global.add.v4.f32 [%0], {%1, %2, %3, %4};" ::"l"(__cvta_generic_to_global(sums + i)),
+                 "f"(values[i]), "f"(values[i + 1]), "f"(values[i + 2]), "f"(values[i + 3])
+                 : "memory");
+  }
+  return true;
+#else
+  return false;
+#endif
+}
+
+// From device memory to shared memory, with no register and no wait from sm_80 on. Both are aligned to the size.
+template <size_t Bytes>
+SPOROS_DEVICE void start_copy(void* to, const void* from) {
+  __pipeline_memcpy_async(to, from, Bytes);
+}
+
+// Waits for the copies that this thread has started.
+SPOROS_DEVICE void finish_copies() {
+  __pipeline_commit();
+  __pipeline_wait_prior(0);
 }
 
 SPOROS_DEVICE char* dynamic_shared_memory() {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sporos/core/atomics.hpp>
-#include <sporos/core/spaces.hpp>
+#include <sporos/core/detail/memory.hpp>
 
 #include <exception>
 #include <string>
@@ -34,6 +34,8 @@ class FaultSource {
   int expose();
   // Host code has reported a fault. Returns a number for its kernel.
   int note_host_fault(bool first);
+  // A device kernel that reports also raises this, so the host copies the Fault only when there is one.
+  int* alarm() const { return alarm_.as<int>(); }
 
   // Throws the errors of all the sources as one, of the first one's type.
   static void sync_all(const std::vector<FaultSource*>& sources);
@@ -42,7 +44,7 @@ class FaultSource {
   static void throw_pending(AnySpace space, bool every_instance);
 
  protected:
-  explicit FaultSource(AnySpace space) : space_(space) {}
+  explicit FaultSource(AnySpace space) : space_(space), alarm_(space) { lower_alarm(); }
   ~FaultSource() = default;
 
   void watch(Fault* fault) { fault_ = fault; }
@@ -62,8 +64,10 @@ class FaultSource {
  private:
   int number_of(const Launch* launch);
   void list(AnySpace instance);
+  void lower_alarm() const;
 
   AnySpace space_;
+  Mailbox alarm_;
   Fault* fault_ = nullptr;
   std::vector<std::string> kernels_;
   // The instances whose synchronising calls look at the Fault.
@@ -77,20 +81,19 @@ class FaultSource {
 class FaultReporter {
  public:
   FaultReporter() = default;
-  FaultReporter(FaultSource* source, Fault* fault, AnySpace space)
-      : source_(source), fault_(fault), on_device_(!space.on_host()) {}
+  FaultReporter(FaultSource* source, Fault* fault) : source_(source), fault_(fault), alarm_(source->alarm()) {}
 
   // Every launch copies its arguments, whoever makes it. That is how the host learns, without waiting for the device,
   // that a kernel may use the source.
   SPOROS_INLINE FaultReporter(const FaultReporter& other)
-      : source_(other.source_), fault_(other.fault_), kernel_(other.kernel_), on_device_(other.on_device_) {
-    SPOROS_ON_HOST(if (on_device_) kernel_ = source_->expose();)
+      : source_(other.source_), fault_(other.fault_), alarm_(other.alarm_), kernel_(other.kernel_) {
+    SPOROS_ON_HOST(if (alarm_ != nullptr) kernel_ = source_->expose();)
   }
   FaultReporter& operator=(const FaultReporter&) = default;
   ~FaultReporter() = default;
 
   SPOROS_FUNCTION void report(int kind, int64_t a, int64_t b = 0, int64_t c = 0, int64_t d = 0, int64_t e = 0) const {
-    const bool first = load_acquire(&fault_->claimed) == 0 && atomic_compare_exchange(&fault_->claimed, 0, 1) == 0;
+    const bool first = load_relaxed(&fault_->claimed) == 0 && atomic_compare_exchange(&fault_->claimed, 0, 1) == 0;
     int kernel = kernel_;
     SPOROS_ON_HOST(kernel = source_->note_host_fault(first);)
     if (!first) return;
@@ -101,13 +104,14 @@ class FaultReporter {
     fault_->numbers[3] = d;
     fault_->numbers[4] = e;
     store_release(&fault_->kind, kind);
+    SPOROS_ON_DEVICE(store_release(alarm_, 1);)
   }
 
  private:
   FaultSource* source_ = nullptr;
   Fault* fault_ = nullptr;
+  int* alarm_ = nullptr;  // Null for a host space.
   int kernel_ = 0;
-  bool on_device_ = false;
 };
 
 }  // namespace sporos::detail

@@ -31,7 +31,19 @@ struct GroupShape {
   static const void* family() { return nullptr; }
   // Whether the functor is likely to be plain arithmetic. If it is not, vectors with masks cost more than they save.
   static constexpr bool likely_vectorises = false;
+  // Whether several groups may run the same unit, each with a part of the set bits of its one loop over a mask.
+  static constexpr bool is_divisible = false;
 };
+
+// Arrays, and structs with const members, are trivially copyable but cannot be assigned.
+template <class T>
+SPOROS_INLINE void copy_value(T& to, const T& from) {
+  if constexpr (std::is_copy_assignable_v<T>) {
+    to = from;
+  } else {
+    __builtin_memcpy(static_cast<void*>(&to), &from, sizeof(T));
+  }
+}
 
 // For the `before_word` of a group's loops over masks.
 struct NothingAhead {

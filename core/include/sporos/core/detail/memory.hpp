@@ -71,6 +71,29 @@ class Arena {
   bool tool_knows_ = false;
 };
 
+// Host memory that a device's kernels can write, which the host then reads after a wait and with no copy. A host space
+// needs none, and gets null.
+class Mailbox {
+ public:
+  static constexpr size_t bytes = 1024;
+
+  explicit Mailbox(AnySpace space) : space_(space), data_(runtime(space).take_mailbox()) {}
+  Mailbox(const Mailbox&) = delete;
+  Mailbox& operator=(const Mailbox&) = delete;
+  ~Mailbox() {
+    if (data_ != nullptr) runtime(space_).return_mailbox(data_);
+  }
+
+  template <class T>
+  T* as() const {
+    return static_cast<T*>(data_);
+  }
+
+ private:
+  AnySpace space_;
+  void* data_;
+};
+
 // a * b, or the largest size_t if that overflows: no allocation of that size succeeds.
 inline size_t saturating_product(size_t a, size_t b) { return b != 0 && a > SIZE_MAX / b ? SIZE_MAX : a * b; }
 

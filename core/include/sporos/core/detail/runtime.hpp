@@ -31,6 +31,10 @@ class Runtime {
   virtual void* allocate(size_t bytes) = 0;
   virtual void deallocate(void* data, size_t bytes) noexcept = 0;
 
+  // For a Mailbox.
+  virtual void* take_mailbox() { return nullptr; }
+  virtual void return_mailbox(void* /*data*/) noexcept {}
+
   // Sets addresses aside, with no memory behind them: `bytes`, or fewer if addresses are scarce.
   virtual AddressRange reserve(size_t bytes) = 0;
   // Puts zeroed memory behind the range up to at least `bytes`. Returns the new total, or the old one if it cannot.

@@ -30,6 +30,13 @@ class Group {
   SPOROS_INLINE char* scratch() const { return scratch_; }
   SPOROS_INLINE void barrier() const {}
 
+  // Copies a value to the scratch, where the group can read it after finish_staging.
+  template <class T>
+  SPOROS_INLINE void stage(T& to, const T& from) const {
+    copy_value(to, from);
+  }
+  SPOROS_INLINE void finish_staging() const {}
+
   // A lone thread gains by unrolling, and by asking for a later unit's memory. A device has other warps to run.
   static constexpr bool is_one_thread = true;
   SPOROS_INLINE static void prefetch(const void* address) { host::prefetch(address); }
@@ -44,6 +51,12 @@ class Group {
   template <class Index, class F>
   SPOROS_INLINE void for_each(Index count, const F& f) const {
     for (Index i = 0; i < count; ++i) f(i);
+  }
+
+  // Calls f with the group, or with one of a fixed size that has only the loop below.
+  template <class F>
+  SPOROS_INLINE void unrolled(const F& f) const {
+    f(*this);
   }
 
   // Calls f(plane, row, column).

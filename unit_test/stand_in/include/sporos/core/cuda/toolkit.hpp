@@ -25,6 +25,18 @@ inline void print_line(const char* text) { std::puts(text); }
 
 inline void* in_global_memory(void* address) { return address; }
 
+template <int N>
+bool add_by_fours(float* /*sums*/, const float* /*values*/) {
+  return false;
+}
+
+template <size_t Bytes>
+void start_copy(void* to, const void* from) {
+  stand_in::start_copy(to, from, Bytes);
+}
+
+inline void finish_copies() { stand_in::finish_copies(); }
+
 inline char* dynamic_shared_memory() { return stand_in::dynamic_shared_memory(); }
 
 template <class T, int Count>
