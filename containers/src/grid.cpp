@@ -209,11 +209,11 @@ void Grid::clear() {
 void Grid::shrink_to_fit() {
   snapshot();
   runtime(space()).wait_for_all();
+  selection_.allocate(0);
+  flags_.allocate(0);
   compact(nodes_, lists_);
   lists_are_current_ = false;
   lists_.release();
-  selection_.allocate(0);
-  flags_.allocate(0);
   renumber();
 }
 

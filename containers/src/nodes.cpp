@@ -139,8 +139,12 @@ Pool& Nodes::add_pool(int level) {
       std::min(volume_of(children_in(arrays.domain, own)), std::max(most_nodes / deepest_nodes - 1, 0.0));
   const double node_bytes =
       std::min(deepest_nodes * static_cast<double>(shape.levels[last].volume()) * sizeof(float), 1e18);
+  // For each brick: its entry in a list, a flag, a total, and two copies of its mask. Buffers take an eighth more.
+  const auto words = static_cast<size_t>(shape.levels[last].words());
+  const auto brick_upkeep = static_cast<double>(sizeof(ListEntry) + (2 + 2 * words) * sizeof(uint64_t)) * 1.125;
+  const double upkeep_bytes = last == shape.leaf() ? deepest_nodes * brick_upkeep : 0;
   Pool& pool = pools_.emplace_back(space, &arrays.status->supplies[level], static_cast<int64_t>(max_nodes),
-                                   static_cast<size_t>(node_bytes));
+                                   static_cast<size_t>(node_bytes), static_cast<size_t>(std::min(upkeep_bytes, 1e18)));
   orders_[level] = &columns_.emplace_back(pool, label + "::order", 1, sizeof(uint32_t));
   arrays.nodes[level] = {pool.supply(), orders_[level]->as<uint32_t>()};
   child_pools_[level] = &pool;

@@ -29,12 +29,13 @@ bool grow_in_kernel(Pool& pool, int64_t items) { return pool.grow_in_kernel(item
 void warm_ahead(Pool& pool, int64_t place) { pool.warm_ahead(place); }
 void prepare_node(const Pool& pool, int64_t node) { pool.prepare(node, node + 1); }
 
-Pool::Pool(AnySpace space, SupplyCounts* counts, int64_t max_nodes, size_t node_bytes)
+Pool::Pool(AnySpace space, SupplyCounts* counts, int64_t max_nodes, size_t node_bytes, size_t upkeep_bytes)
     : space_(space),
       counts_(counts),
       max_nodes_(max_nodes),
       limit_(max_nodes),
-      headroom_(static_cast<int64_t>(std::clamp<size_t>((size_t{16} << 20) / node_bytes, 2, size_t{1} << 18))) {
+      headroom_(static_cast<int64_t>(std::clamp<size_t>((size_t{16} << 20) / node_bytes, 2, size_t{1} << 18))),
+      upkeep_bytes_(upkeep_bytes) {
   if (counts == nullptr) committed_ = used_ = highest_ = prepared_ = max_nodes;
 }
 
@@ -62,7 +63,7 @@ bool Pool::grow(int64_t nodes) {
       saturating_product(static_cast<size_t>(nodes), bytes_per_node()) > runtime(space_).total_memory())
     return false;
   for (Column* column : columns_) {
-    if (column->arena_.grow_to(column->bytes_for(nodes))) continue;
+    if (column->arena_.grow_to(column->bytes_for(nodes), static_cast<size_t>(nodes) * upkeep_bytes_)) continue;
     for (Column* grown : columns_) grown->arena_.shrink_to(grown->bytes_for(committed_));
     return false;
   }

@@ -16,7 +16,8 @@ class Column;
 class Pool {
  public:
   // `counts` is null for a pool that always has `max_nodes`. A node will take about `node_bytes`, with its values.
-  Pool(AnySpace space, SupplyCounts* counts, int64_t max_nodes, size_t node_bytes);
+  // Growth leaves `upkeep_bytes` free for each node, so that a grid which has run out can still be listed and pruned.
+  Pool(AnySpace space, SupplyCounts* counts, int64_t max_nodes, size_t node_bytes, size_t upkeep_bytes = 0);
 
   Supply supply() { return {counts_, this}; }
   int64_t max_nodes() const { return max_nodes_; }
@@ -62,6 +63,7 @@ class Pool {
   int64_t max_nodes_;
   int64_t limit_;
   int64_t headroom_;
+  size_t upkeep_bytes_;
   int64_t committed_ = 0;
   int64_t used_ = 0;
   int64_t highest_ = 0;

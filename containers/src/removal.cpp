@@ -76,22 +76,46 @@ struct ClearChildren {
   }
 };
 
-struct GatherNodes {
+// Copies the same slice of each listed node to a packed array, or from there to the nodes from 1 on.
+struct MoveSlices {
   static constexpr size_t piece_bytes = 256;
 
-  const ListEntry* entries;
-  const char* from;
-  char* to;
+  const ListEntry* entries;  // Null on the way back.
+  char* slices;              // That of node 0.
+  char* packed;
   size_t node_bytes;
+  size_t slice_bytes;
+
+  SPOROS_INLINE size_t pieces() const { return ceil_div(slice_bytes, piece_bytes); }
 
   SPOROS_FUNCTION void operator()(int64_t i) const {
-    const size_t pieces = ceil_div(node_bytes, piece_bytes);
-    const size_t n = static_cast<size_t>(i) / pieces;
-    const size_t offset = static_cast<size_t>(i) % pieces * piece_bytes;
-    memcpy(to + n * node_bytes + offset, from + entries[n].node * node_bytes + offset,
-           min(piece_bytes, node_bytes - offset));
+    const size_t n = static_cast<size_t>(i) / pieces();
+    const size_t offset = static_cast<size_t>(i) % pieces() * piece_bytes;
+    char* own = slices + (entries != nullptr ? entries[n].node : n + 1) * node_bytes + offset;
+    char* copy = packed + n * slice_bytes + offset;
+    memcpy(entries != nullptr ? copy : own, entries != nullptr ? own : copy, min(piece_bytes, slice_bytes - offset));
   }
 };
+
+// A large array moves a slice of its nodes at a time, so that a grid which fills the memory can be shrunk.
+size_t slice_bytes(const Column& column, int64_t nodes) {
+  constexpr size_t cheap_bytes = size_t{16} << 20;
+  const size_t cheap = cheap_bytes / static_cast<size_t>(std::max<int64_t>(nodes, 1)) / 64 * 64;
+  return std::min(column.node_bytes(), std::max(cheap, round_up(column.node_bytes() / 32 + 1, 8)));
+}
+
+// Node n + 1 gets what the n-th of the list had.
+void put_in_order(AnySpace space, const Column& column, const List& list, char* packed) {
+  const size_t bytes = column.node_bytes();
+  const size_t step = slice_bytes(column, list.count);
+  for (size_t first = 0; first < bytes; first += step) {
+    MoveSlices move{list.entries, column.as<char>() + first, packed, bytes, std::min(step, bytes - first)};
+    const int64_t pieces = list.count * static_cast<int64_t>(move.pieces());
+    launch(parallel_for, "sporos::compact::gather", space, pieces, move);
+    move.entries = nullptr;
+    launch(parallel_for, "sporos::compact::store", space, pieces, move);
+  }
+}
 
 struct Renumber {
   Parents parents;
@@ -128,7 +152,7 @@ void compact(Nodes& nodes, const Lists& lists) {
     if (!nodes.shape.levels[level].allocates()) continue;
     const Pool& pool = *nodes.child_pool(level);
     for (const Column* column : pool.columns())
-      largest = std::max(largest, column->node_bytes() * static_cast<size_t>(pool.used()));
+      largest = std::max(largest, slice_bytes(*column, pool.used()) * static_cast<size_t>(pool.used()));
   }
   Buffer gathered(space, nodes.label + "::compaction");
   gathered.allocate(largest);
@@ -139,12 +163,7 @@ void compact(Nodes& nodes, const Lists& lists) {
     Pool& pool = *nodes.child_pool(level);
     const List children = lists.snapshot().lists[level];
     for (const Column* column : pool.columns()) {
-      const size_t bytes = column->node_bytes();
-      const auto pieces = children.count * static_cast<int64_t>(ceil_div(bytes, GatherNodes::piece_bytes));
-      launch(parallel_for, "sporos::compact::gather", space, pieces,
-             GatherNodes{children.entries, column->as<char>(), gathered.as<char>(), bytes});
-      runtime(space).copy(space, column->as<char>() + bytes, gathered.as<char>(),
-                          bytes * static_cast<size_t>(children.count));
+      put_in_order(space, *column, children, gathered.as<char>());
       column->reset(column == nodes.order(level) ? 0 : children.count + 1, pool.highest() + 1);
     }
     if (nodes.shape.levels[level].kind == LevelKind::pointer) {

@@ -44,10 +44,10 @@ Arena::~Arena() {
   runtime(space_).release(range_, committed_);
 }
 
-bool Arena::grow_to(size_t bytes) {
+bool Arena::grow_to(size_t bytes, size_t keep_free) {
   if (bytes <= committed_) return true;
   if (bytes > range_.bytes) return false;
-  return set_committed(runtime(space_).commit(space_, range_, committed_, bytes));
+  return set_committed(runtime(space_).commit(space_, range_, committed_, bytes, keep_free));
 }
 
 void Arena::shrink_to(size_t bytes) {

@@ -12,7 +12,7 @@ namespace {
 int version = 0;
 size_t container_limit = 0;
 
-// The cache fills the rest of the group, as it does in one that has read large files.
+// The cache fills the rest of the group, as it does in one that has read large files more than once.
 std::optional<std::string> container_file(const std::string& path) {
   const bool is_old = version == 1;
   const std::string group = is_old ? "/sys/fs/cgroup/memory/job/" : "/sys/fs/cgroup/job/";
@@ -24,7 +24,9 @@ std::optional<std::string> container_file(const std::string& path) {
   }
   if (path != group + "memory.stat") return std::nullopt;
   const size_t cache = container_limit - std::min(process_status("RssAnon:"), container_limit);
-  return (is_old ? "inactive_file 0\ntotal_inactive_file " : "anon 0\ninactive_file ") + std::to_string(cache);
+  const std::string prefix = is_old ? "\ntotal_" : "\n";
+  return (is_old ? "inactive_file 0\nactive_file 0" : "anon 0") + prefix + "inactive_file " +
+         std::to_string(cache / 16) + prefix + "active_file " + std::to_string(cache - cache / 16);
 }
 
 }  // namespace

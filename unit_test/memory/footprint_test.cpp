@@ -107,6 +107,51 @@ void expect_growth_to_stop_in_time(int cgroup_version) {
   EXPECT_LT(process_status("VmHWM:"), container_limit);
 }
 
+template <class T, class Leaf>
+void expect_a_full_grid_to_be_pruned() {
+  using Full = GridOf<MainSpace, sp::Hash<>, P<16, 16, 16>, Leaf>;
+  constexpr int side = sp::detail::BrickOf<typename Full::tree_type>::extents()[0];
+  const Full grid("grid");
+  const sp::SparseView<T, Full> x("x", grid);
+  const auto value_at = [](const sp::Coord<3>& c) { return static_cast<T>(1 + (c[0] + c[1] + c[2]) / side % 7); };
+  const auto count_right = [&] {
+    int64_t right = 0;
+    sp::parallel_reduce(
+        sp::ActivePolicy(grid), [=](typename Full::Cell c, int64_t& n) { n += x(c) == value_at(c.coord()); }, right);
+    return right;
+  };
+  const auto fill = [&] {
+    for (int plane = 0; plane < 1024; ++plane) {
+      sp::parallel_for("fill", range(grid, 1 << 16), [=](int i) {
+        const sp::Coord<3> c(plane * side, i % 256 * side, i / 256 * side);
+        x(grid.activate(c)) = value_at(c);
+      });
+    }
+  };
+  EXPECT_TRUE(throws<sp::CapacityError>(fill, {"'grid'", "memory"}));
+  const int64_t cells = grid.active_count();
+  const size_t bytes = grid.memory_bytes();
+  EXPECT_GT(bytes, 512 * mib);
+  EXPECT_GT(sp::sum(x), cells);
+  sp::deactivate_if(sp::ActivePolicy(grid), [](typename Full::Cell c) { return c.coord()[2] / side % 8 == 0; });
+  const int64_t kept = grid.active_count();
+  EXPECT_LT(kept, cells);
+  grid.shrink_to_fit();
+  EXPECT_LT(grid.memory_bytes(), bytes);
+  EXPECT_EQ(count_right(), kept);
+}
+
+TEST(Footprint, AGridThatRanOutCanStillBeReadAndPruned) {
+  in_new_process([] {
+    limit_addresses(process_status("VmSize:") + 1024 * mib);
+    expect_a_full_grid_to_be_pruned<float, B<8, 8, 8>>();
+  });
+  in_new_process([] {  // Bytes in small bricks need the most upkeep beside their own size.
+    enter_container(2, 1024 * mib);
+    expect_a_full_grid_to_be_pruned<std::uint8_t, B<4, 4, 4>>();
+  });
+}
+
 TEST(Container, GrowthStopsBeforeItsLimit) {
   in_new_process([] { expect_growth_to_stop_in_time(1); });
   in_new_process([] { expect_growth_to_stop_in_time(2); });

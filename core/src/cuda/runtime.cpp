@@ -73,7 +73,8 @@ class CudaRuntime final : public Runtime {
 
   AddressRange reserve(size_t bytes) override { return cuda::reserve_pages(bytes); }
 
-  size_t commit(AnySpace space, AddressRange range, size_t committed, size_t bytes) override {
+  size_t commit(AnySpace space, AddressRange range, size_t committed, size_t bytes, size_t keep_free) override {
+    if (keep_free >= worth_asking && bytes - committed + keep_free > free_memory()) return committed;
     const size_t total = cuda::commit_pages(range, committed, bytes);
     set_bytes(space, range.start + committed, 0, total - committed);
     return total;
@@ -104,6 +105,15 @@ class CudaRuntime final : public Runtime {
   }
 
  private:
+  static constexpr size_t worth_asking = size_t{4} << 20;
+
+  static size_t free_memory() {
+    size_t free = 0;
+    size_t total = 0;
+    check(cudaMemGetInfo(&free, &total), "cudaMemGetInfo");
+    return free;
+  }
+
   void list_mailbox(void* data) { *static_cast<void**>(data) = std::exchange(free_mailboxes_, data); }
 
   std::mutex mutex_;

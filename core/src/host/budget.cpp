@@ -1,6 +1,7 @@
 #include "budget.hpp"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -50,14 +51,14 @@ struct CgroupFiles {
   const char* root;
   const char* limit;
   const char* usage;
-  const char* reclaimable;
+  const char* cache[2];  // The system drops cached files, recently read or not, before it kills a process.
 };
 
 // A limit on any enclosing control group binds: containers and batch systems both set one.
 size_t left_in_cgroups() {
   constexpr CgroupFiles versions[] = {
-      {"::", "/sys/fs/cgroup", "/memory.max", "/memory.current", "inactive_file"},
-      {":memory:", "/sys/fs/cgroup/memory", "/memory.limit_in_bytes", "/memory.usage_in_bytes", "total_inactive_file"}};
+      {"::", "/sys/fs/cgroup", "/memory.max", "/memory.current", {"inactive_file", "active_file"}},
+      {":memory:", "/sys/fs/cgroup/memory", "/memory.limit_in_bytes", "/memory.usage_in_bytes", {"total_inactive_file", "total_active_file"}}};
   size_t left = SIZE_MAX;
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {
@@ -66,8 +67,8 @@ size_t left_in_cgroups() {
       for (std::string group = line.substr(std::min(line.find('/'), line.size()));; group.resize(group.rfind('/'))) {
         const std::string folder = files.root + group;
         if (const auto limit = read_number(folder + files.limit)) {
-          const size_t used = minus(read_number(folder + files.usage).value_or(0),
-                                    read_number(folder + "/memory.stat", files.reclaimable).value_or(0));
+          size_t used = read_number(folder + files.usage).value_or(0);
+          for (const char* key : files.cache) used = minus(used, read_number(folder + "/memory.stat", key).value_or(0));
           left = std::min(left, minus(*limit, used));
         }
         if (group.empty()) break;
@@ -106,7 +107,14 @@ size_t unwritten_memory() {
   return std::max(by_total, by_page);
 }
 
+// Under `ulimit -v`.
+size_t free_addresses() {
+  const size_t limit = address_limit();
+  return limit == SIZE_MAX ? limit : minus(limit, read_number("/proc/self/status", "VmSize:").value_or(0) * kib);
+}
+
 bool is_available(size_t bytes) {
+  if (bytes > free_addresses()) return false;
   const size_t free = free_memory();
   return bytes + claimed <= free || bytes + unwritten_memory() <= free;
 }
@@ -138,12 +146,17 @@ size_t physical_memory() {
   return bytes;
 }
 
+size_t address_limit() {
+  rlimit limit{};
+  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : SIZE_MAX;
+}
+
 bool claim_memory(size_t bytes) { return claim(bytes, 2 * interval); }
 
 void return_memory(size_t bytes) { claimed -= bytes; }
 
-bool claim_pages(char* array, size_t committed, size_t added) {
-  if (!claim(added, 4 * interval + claimed / 16)) return false;
+bool claim_pages(char* array, size_t committed, size_t added, size_t keep_free) {
+  if (!claim(added, 4 * interval + std::max(keep_free, claimed / 16))) return false;
   try {
     const std::lock_guard lock(arrays().mutex);
     arrays().committed[array] = committed + added;

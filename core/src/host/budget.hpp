@@ -7,14 +7,16 @@ namespace sporos::detail::host {
 
 size_t physical_memory();
 size_t page_size();
+// What `ulimit -v` allows, or SIZE_MAX.
+size_t address_limit();
 
 // Counts the bytes as Sporos's, unless the machine or the container cannot supply them.
 [[nodiscard]] bool claim_memory(size_t bytes);
 void return_memory(size_t bytes);
 
-// The same for an array that grows, and whose pages may stay unwritten for long. It leaves more memory free, so that a
-// grid which has taken all it can still has room for its lists.
-[[nodiscard]] bool claim_pages(char* array, size_t committed, size_t added);
+// The same for an array that grows, and whose pages may stay unwritten for long. It leaves more memory free, and at
+// least `keep_free`.
+[[nodiscard]] bool claim_pages(char* array, size_t committed, size_t added, size_t keep_free);
 void return_pages(char* array, size_t kept, size_t dropped);
 
 }  // namespace sporos::detail::host

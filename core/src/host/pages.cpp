@@ -5,7 +5,6 @@
 #include "budget.hpp"
 
 #include <sys/mman.h>
-#include <sys/resource.h>
 
 #include <algorithm>
 #include <atomic>
@@ -19,11 +18,6 @@ std::atomic<size_t> reserved{0};
 
 // The stack is near the top of the address space.
 std::uintptr_t address_space() { return reinterpret_cast<std::uintptr_t>(__builtin_frame_address(0)); }
-
-bool addresses_are_limited() {
-  rlimit limit{};
-  return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY;
-}
 
 bool map_if_free(char* start, size_t bytes, int protection) {
   void* mapped = mmap(start, bytes, protection, anonymous | MAP_FIXED_NOREPLACE, -1, 0);
@@ -66,7 +60,7 @@ AddressRange take_slot(size_t bytes) {
 
 AddressRange reserve_pages(size_t bytes) {
   bytes = round_up(bytes, bytes >= huge_page ? huge_page : page_size());
-  if (bytes > huge_page && addresses_are_limited()) return take_slot(bytes);
+  if (bytes > huge_page && address_limit() != SIZE_MAX) return take_slot(bytes);
   // Each range takes a small share of what is left, so that thousands fit on a machine of any size.
   const size_t left = address_space() / 2 - std::min<size_t>(reserved, address_space() / 2);
   for (bytes = std::min(bytes, round_up(left / 128 + 1, huge_page));; bytes = round_up(bytes / 2, huge_page)) {
@@ -75,13 +69,13 @@ AddressRange reserve_pages(size_t bytes) {
   }
 }
 
-size_t commit_pages(AddressRange range, size_t committed, size_t bytes) {
+size_t commit_pages(AddressRange range, size_t committed, size_t bytes, size_t keep_free) {
   // Small arrays stay small. A large one must end on a huge page, or the system backs that part with small pages.
   const bool is_large = bytes > 2 * huge_page;
   const size_t total = std::min(round_up(bytes, is_large ? huge_page : page_size()), range.bytes);
   char* start = range.start + committed;
   const size_t added = total - committed;
-  if (!claim_pages(range.start, committed, added)) return committed;
+  if (!claim_pages(range.start, committed, added, keep_free)) return committed;
   if (range.is_mapped ? mprotect(start, added, PROT_READ | PROT_WRITE) != 0
                       : !map_if_free(start, added, PROT_READ | PROT_WRITE)) {
     return_pages(range.start, committed, added);

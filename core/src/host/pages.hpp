@@ -8,7 +8,7 @@ namespace sporos::detail::host {
 inline constexpr size_t huge_page = size_t{2} << 20;
 
 AddressRange reserve_pages(size_t bytes);
-size_t commit_pages(AddressRange range, size_t committed, size_t bytes);
+size_t commit_pages(AddressRange range, size_t committed, size_t bytes, size_t keep_free);
 void prefault_pages(char* start, size_t bytes);
 size_t decommit_pages(AddressRange range, size_t committed, size_t bytes) noexcept;
 void release_pages(AddressRange range, size_t committed) noexcept;

@@ -56,8 +56,8 @@ class HostRuntime final : public Runtime {
   }
 
   AddressRange reserve(size_t bytes) override { return host::reserve_pages(bytes); }
-  size_t commit(AnySpace /*space*/, AddressRange range, size_t committed, size_t bytes) override {
-    return host::commit_pages(range, committed, bytes);
+  size_t commit(AnySpace /*space*/, AddressRange range, size_t committed, size_t bytes, size_t keep_free) override {
+    return host::commit_pages(range, committed, bytes, keep_free);
   }
   void prefault(char* start, size_t bytes) override { host::prefault_pages(start, bytes); }
   size_t decommit(AddressRange range, size_t committed, size_t bytes) noexcept override {

@@ -52,8 +52,8 @@ class Arena {
   Arena& operator=(const Arena&) = delete;
   ~Arena();
 
-  // Returns false, and changes nothing, when the memory is not available.
-  [[nodiscard]] bool grow_to(size_t bytes);
+  // Returns false, and changes nothing, when the memory is not available with `keep_free` to spare.
+  [[nodiscard]] bool grow_to(size_t bytes, size_t keep_free = 0);
   // Some of the bytes beyond may stay, with their contents.
   void shrink_to(size_t bytes);
 

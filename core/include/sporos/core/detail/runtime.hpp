@@ -37,8 +37,9 @@ class Runtime {
 
   // Sets addresses aside, with no memory behind them: `bytes`, or fewer if addresses are scarce.
   virtual AddressRange reserve(size_t bytes) = 0;
-  // Puts zeroed memory behind the range up to at least `bytes`. Returns the new total, or the old one if it cannot.
-  virtual size_t commit(AnySpace space, AddressRange range, size_t committed, size_t bytes) = 0;
+  // Puts zeroed memory behind the range up to at least `bytes`. Returns the new total, or the old one if it cannot
+  // and still leave `keep_free` available.
+  virtual size_t commit(AnySpace space, AddressRange range, size_t committed, size_t bytes, size_t keep_free) = 0;
   // A hint that this committed memory is about to be written.
   virtual void prefault(char* /*start*/, size_t /*bytes*/) {}
   // Gives back the memory beyond `bytes`, as far as it can. Returns the new total.
