@@ -51,11 +51,47 @@ struct WithSporos {
   }
 };
 
+// From LayoutRight to LayoutLeft, beside a blocked loop on one thread.
+void add_transpose(int rows, int columns) {
+  using Right = sp::View<float**, sp::LayoutRight, sp::HostSpace>;
+  using Left = sp::View<float**, sp::LayoutLeft, sp::HostSpace>;
+  const auto by_blocks = [](const Left& to, const Right& from) {
+    constexpr int side = 32;
+    const int m = to.extent_int(0), n = to.extent_int(1);
+    for (int j0 = 0; j0 < n; j0 += side) {
+      for (int i0 = 0; i0 < m; i0 += side) {
+        for (int j = j0; j < std::min(j0 + side, n); ++j) {
+          for (int i = i0; i < std::min(i0 + side, m); ++i) to.data()[j * m + i] = from.data()[i * n + j];
+        }
+      }
+    }
+  };
+  for (const bool is_ours : {true, false}) {
+    const std::string workload = "transpose " + std::to_string(rows) + " x " + std::to_string(columns);
+    add(workload, is_ours ? "sporos" : "blocked loop", [=](benchmark::State& state) {
+      const Right from("from", sized(rows, std::min(rows, 50)), sized(columns, std::min(columns, 70)));
+      const Left to("to", from.extent(0), from.extent(1));
+      for (size_t n = 0; n < from.size(); ++n) from.data()[n] = static_cast<float>(n % 9973);
+      const auto is_right = [&] {
+        size_t right = 0;
+        for (size_t n = 0; n < from.size(); ++n) right += to(n / to.extent(1), n % to.extent(1)) == from.data()[n];
+        return right == from.size();
+      };
+      run(state, [&] { is_ours ? sp::deep_copy(to, from) : by_blocks(to, from); }, is_right);
+    });
+  }
+}
+
 }  // namespace bench
 
 void add_benchmarks() {
   bench::add_dense<bench::WithSporos>("sporos");
   bench::add_native_dense();
+  if constexpr (!bench::on_device) {
+    bench::add_transpose(10, 1'000'000);
+    bench::add_transpose(1'000'000, 10);
+    bench::add_transpose(4096, 4096);
+  }
   if constexpr (bench::has_kokkos) {
     if (bench::with_kokkos::start(bench::Space().concurrency())) bench::add_kokkos_dense();
   }

@@ -46,10 +46,20 @@ Trial read(const Shape& shape, Order order, Lookup lookup) {
   return trial_returning([sum, x = volume_of(shape).x, points = shape.queries(order)] { return sum(x, points); });
 }
 
+// One call for the whole list, and then a loop for the values.
+void set_by_list(const Field& x, const Points& points) {
+  static_assert(sizeof(Point) == sizeof(Grid::Coord));
+  const auto* coords = reinterpret_cast<const Grid::Coord*>(points.data());
+  sp::activate(x.grid(), sp::View<const Grid::Coord*, Space>(coords, points.size()));
+  sp::transform(sp::ActivePolicy(x.grid()), x, [](Grid::Cell c) {
+    const auto [i, j, k] = c.coord();
+    return value_at(i, j, k);
+  });
+}
+
 // The time includes making a fresh grid, and the lists that the first loop would pay for.
-Trial activate(const Shape& shape, Order order, Memory memory, Lookup lookup) {
+Trial activate(const Shape& shape, Order order, Memory memory, void (*set)(const Field&, const Points&)) {
   const auto x = std::make_shared<std::optional<Field>>();
-  const auto set = lookup == Lookup::accessor ? set_by_accessors : set_cells;
   const auto work = [x, set, &points = shape.points(order)] {
     if (!*x) x->emplace("x", empty_grid());
     set(**x, points);
@@ -83,9 +93,10 @@ void add_reads(const Shape& shape, Order order) {
 void add_activation(const Shape& shape, Order order, Memory memory) {
   const Workload workload{name_of(memory == Memory::fresh ? "activate" : "reactivate", shape, order),
                           [&] { return facts_of(shape.points()); }};
-  workload.add("sporos", [=, &shape] { return activate(shape, order, memory, Lookup::from_root); });
+  workload.add("sporos", [=, &shape] { return activate(shape, order, memory, set_cells); });
+  workload.add("sporos list", [=, &shape] { return activate(shape, order, memory, set_by_list); });
   if (order == Order::scan)
-    workload.add("sporos accessor", [=, &shape] { return activate(shape, order, memory, Lookup::accessor); });
+    workload.add("sporos accessor", [=, &shape] { return activate(shape, order, memory, set_by_accessors); });
   if constexpr (has_openvdb)
     workload.add("openvdb", [=, &shape] { return with_openvdb::activate(shape, order, memory); });
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <numbers>
 #include <random>
 
 namespace bench {
@@ -82,6 +83,28 @@ const std::vector<Shape>& shells() {
   return shapes;
 }
 
+const Shape& sheet() {
+  static const Shape shape{"sheet",
+                           [] {
+                             const int half = sized(192, 12);
+                             const auto sine = [](int c) { return std::sin(c * std::numbers::pi / 64); };
+                             const auto wave = [&](int a, int b) { return sine(a) * sine(b + 32); };
+                             Points points;
+                             for (int i = -half; i < half; ++i) {
+                               for (int j = -half; j < half; ++j) {
+                                 for (int k = -half; k < half; ++k) {
+                                   if (std::abs(wave(i, j) + wave(j, k) + wave(k, i)) < 0.22)
+                                     points.push_back({i, j, k});
+                                 }
+                               }
+                             }
+                             return points;
+                           },
+                           {},
+                           Order::shuffled};
+  return shape;
+}
+
 const std::vector<Shape>& thousands() {
   static const std::vector<Shape> shapes{
       thousand("cube of 1000", [](int n) { return Point{n / 100, n / 10 % 10, n % 10}; }),
@@ -92,6 +115,7 @@ const std::vector<Shape>& thousands() {
 const std::vector<std::reference_wrapper<const Shape>>& all_shapes() {
   static const auto shapes = [] {
     std::vector<std::reference_wrapper<const Shape>> all(shells().begin(), shells().end());
+    all.emplace_back(sheet());
     all.emplace_back(thousands()[0]);
     if (smoke() != nullptr) all.emplace_back(*smoke());
     return all;

@@ -44,7 +44,8 @@ enum class Order : std::uint8_t { scan, shuffled };
 struct Shape {
   std::string name;
   std::function<Points()> generate;
-  Shell shell = {};  // Where it is one.
+  Shell shell = {};              // Where it is one.
+  Order built_in = Order::scan;  // Which sets where its blocks lie in memory.
 
   const Points& points(Order order = Order::scan) const;
   int64_t size() const { return std::ssize(points()); }
@@ -56,9 +57,11 @@ Shape shape_of(const char* name, Shell shell);
 
 // The shell of radius 500, the ball, and the shell of radius 100.
 const std::vector<Shape>& shells();
+// A gyroid about 6 cells thick.
+const Shape& sheet();
 // 1,000 cells as a cube and as a line.
 const std::vector<Shape>& thousands();
-// The shells, the cube, and the cells of openvdb_smoke.vdb if OpenVDB can read it from $SPOROS_TEST_DATA.
+// The shells, the sheet, the cube, and the cells of openvdb_smoke.vdb if OpenVDB can read it from $SPOROS_TEST_DATA.
 const std::vector<std::reference_wrapper<const Shape>>& all_shapes();
 
 }  // namespace bench

@@ -2,23 +2,9 @@
 #include "peers/peers.hpp"
 #include "volumes.hpp"
 
-namespace bench {
+#include <set>
 
-// The cells of `grid` that have so many of their star active in `around`, by plain lookups.
-int64_t count_with_active_neighbours(const Grid& grid, const Grid& around, int at_least) {
-  int64_t count = 0;
-  sp::parallel_reduce(
-      sp::ActivePolicy(grid),
-      SPOROS_LAMBDA(Grid::Cell c, int64_t& sum) {
-        const auto [i, j, k] = c.coord();
-        int active = around.is_active(i, j, k);
-        for (int d = -1; d <= 1; d += 2)
-          active += around.is_active(i + d, j, k) + around.is_active(i, j + d, k) + around.is_active(i, j, k + d);
-        sum += active >= at_least ? 1 : 0;
-      },
-      count);
-  return count;
-}
+namespace bench {
 
 // Times change(grid, volume's grid). `grid` starts as a copy of the volume's cells, or empty.
 template <class Change, class Check>
@@ -40,35 +26,65 @@ void add_change(const std::string& name, const Shape& shell, bool starts_full, C
   });
 }
 
-// The count of cells after one dilation, by activating each cell's star.
-Facts dilation_facts(const Shape& shape) {
+// Calls f with each cell at an offset of the shape.
+template <class Around, class F>
+SPOROS_FUNCTION void for_each_around(const Grid::Coord& c, const F& f) {
+  for (int n = 0; n < 27; ++n) {
+    const Grid::Coord offset(n / 9 - 1, n / 3 % 3 - 1, n % 3 - 1);
+    if (Around::has_direction(offset)) f(c + offset);
+  }
+}
+
+// The count of cells after one step, found cell by cell.
+template <class Around>
+Facts facts_after(const Shape& shape, Morphology how) {
+  const Grid source = volume_of(shape).grid;
   const Grid grid = empty_grid();
   sp::parallel_activate(
-      grid, sp::ActivePolicy(volume_of(shape).grid), SPOROS_LAMBDA(Grid::Cell c) {
-        const auto [i, j, k] = c.coord();
-        grid.activate(i, j, k);
-        for (int d = -1; d <= 1; d += 2) {
-          grid.activate(i + d, j, k);
-          grid.activate(i, j + d, k);
-          grid.activate(i, j, k + d);
-        }
+      grid, sp::ActivePolicy(source), SPOROS_LAMBDA(Grid::Cell c) {
+        bool stays = true;
+        for_each_around<Around>(c.coord(), [&](const Grid::Coord& other) {
+          if (how == Morphology::dilate) grid.activate(other);
+          if (how == Morphology::erode) stays = stays && source.is_active(other);
+        });
+        if (stays) grid.activate(c.coord());
       });
   return {static_cast<double>(grid.active_count()), shape.size()};
 }
 
 // The grid has a view, as OpenVDB's tree has values, and the time includes the new lists.
-Trial dilate(const Shape& shape) {
+template <class Around>
+Trial reshape(const Shape& shape, Morphology how) {
   const Field x("x", empty_grid());
-  const auto work = [x] {
-    sp::dilate(x.grid(), sp::Star<1>{});
+  const auto work = [x, how] {
+    how == Morphology::dilate ? sp::dilate(x.grid(), Around{}) : sp::erode(x.grid(), Around{});
     benchmark::DoNotOptimize(x.grid().active_count());
   };
-  const auto prepare = [x, from = volume_of(shape).x] {
+  // One cell of each block is activated first, in the order that made the volume, so that the blocks lie as its own do.
+  const Field from = volume_of(shape).x;
+  std::set<Point> blocks;
+  Points firsts;
+  for (const auto& [i, j, k] : shape.points(shape.built_in)) {
+    if (blocks.insert({i >> 3, j >> 3, k >> 3}).second) firsts.push_back({i, j, k});
+  }
+  const auto prepare = [x, from, firsts] {
     x.grid().clear();
+    set_cells(x, firsts);
     sp::deep_copy(x, from);
     benchmark::DoNotOptimize(x.grid().active_count());
   };
   return {work, [x] { return static_cast<double>(x.grid().active_count()); }, prepare};
+}
+
+template <class Around>
+void add_morphology(const Shape& shape, Morphology how) {
+  constexpr bool by_cube = std::same_as<Around, sp::Cube<1>>;
+  const std::string verb = how == Morphology::dilate ? "dilate " : "erode ";
+  const Workload workload{verb + (by_cube ? "by cube " : "") + shape.name,
+                          [&shape, how] { return facts_after<Around>(shape, how); }};
+  workload.add("sporos", [&shape, how] { return reshape<Around>(shape, how); });
+  if constexpr (has_openvdb)
+    workload.add("openvdb", [&shape, how] { return with_openvdb::reshape(shape, how, by_cube); });
 }
 
 }  // namespace bench
@@ -77,9 +93,10 @@ void add_benchmarks() {
   using namespace bench;
   using G = const Grid&;
   for (const Shape& shape : all_shapes()) {
-    const Workload workload{"dilate " + shape.name, [&] { return dilation_facts(shape); }};
-    workload.add("sporos", [&] { return dilate(shape); });
-    if constexpr (has_openvdb) workload.add("openvdb", [&] { return with_openvdb::dilate(shape); });
+    for (const Morphology how : {Morphology::dilate, Morphology::erode}) {
+      add_morphology<sp::Star<1>>(shape, how);
+      add_morphology<sp::Cube<1>>(shape, how);
+    }
   }
   for (const Shape& shell : shells()) {
     add_change(
@@ -88,9 +105,6 @@ void add_benchmarks() {
     add_change(
         "difference", shell, true, [](G grid, G source) { sp::subtract(grid, source); },
         [](G grid, G) { return grid.block_count() == 0; });
-    add_change(
-        "erode", shell, true, [](G grid, G) { sp::erode(grid, sp::Star<1>{}); },
-        [](G grid, G source) { return count_with_active_neighbours(source, source, 7) == grid.active_count(); });
     add_change(
         "coarsen", shell, false, [](G grid, G source) { sp::coarsen(grid, source, 2); },
         [](G grid, G source) { return grid.bounding_box().lo == floor_div(source.bounding_box().lo, 2); });

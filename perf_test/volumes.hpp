@@ -56,7 +56,7 @@ struct Volume {
   double sum_of_squares = 0;  // Of the Laplacian of x.
 
   explicit Volume(const Shape& shape) {
-    set_cells(x, shape.points());
+    set_cells(x, shape.points(shape.built_in));
     laplace_by_reads(x, y);
     sum_of_squares = bench::sum_of_squares(y);
   }

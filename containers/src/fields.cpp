@@ -17,9 +17,29 @@ struct ResetValues {
   int64_t item_words;
 
   SPOROS_FUNCTION void operator()(int64_t n) const {
-    removal.for_each_cell(n, [&](int64_t cell) {
-      for (int64_t w = 0; w < item_words; ++w) __builtin_memcpy(data + cell * item_words + w, data + w, sizeof(Word));
+    SPOROS_ON_HOST(prefetch(n);)
+    Word* const values = data;
+    if (item_words == 1) {
+      Word empty;
+      __builtin_memcpy(&empty, values, sizeof(Word));
+      return removal.for_each_cell(n, [&](int64_t cell) { __builtin_memcpy(values + cell, &empty, sizeof(Word)); });
+    }
+    removal.for_each_cell(n, [&, words = item_words](int64_t cell) {
+      for (int64_t w = 0; w < words; ++w) __builtin_memcpy(values + cell * words + w, values + w, sizeof(Word));
     });
+  }
+
+  SPOROS_INLINE void prefetch(int64_t n) const {
+    removal.prefetch_selection(removal.ahead(n, 16));
+    const int64_t later = removal.ahead(n, 2);
+    const Word* values = data + removal.brick(later) * removal.brick_cells * item_words;
+    for (int64_t w = 0; w < removal.words; ++w) {
+      const uint64_t going = removal.word(later, w);
+      // With no branch: a part in which no cell goes asks for the brick's first line instead.
+      for (int first = 0; first < 64; first += 16) {
+        host::prefetch_to_write(values + ((64 * w + first) * item_words & -int64_t{(going >> first & 0xFFFF) != 0}));
+      }
+    }
   }
 };
 

@@ -215,6 +215,9 @@ void Grid::shrink_to_fit() {
   lists_are_current_ = false;
   lists_.release();
   renumber();
+  for (int level = 0; level < nodes_.shape.leaf(); ++level) {
+    if (nodes_.shape.levels[level].allocates()) nodes_.child_pool(level)->shrink_to_used();
+  }
 }
 
 Selection Grid::select(int level) {
@@ -249,6 +252,18 @@ void Grid::remove(const Selection& selection) {
   if (changes_ == changes) return;
   if (nodes_.shape.levels[0].kind == LevelKind::hash && nodes_.child_pool(0)->used() != root_children) nodes_.rehash();
   renumber();
+  close_gaps();
+}
+
+// Much upkeep takes time in proportion to the highest node's number, which must therefore fall with the count.
+void Grid::close_gaps() {
+  const Pool& blocks = nodes_.blocks();
+  if (blocks.highest() < 4 * std::max<int64_t>(blocks.used(), 16)) return;
+  try {
+    lists_.generate();
+    compact(nodes_, lists_);
+  } catch (const CapacityError&) {  // NOLINT(bugprone-empty-catch): the gaps cost only time.
+  }
 }
 
 }  // namespace sporos::detail

@@ -80,6 +80,8 @@ class Grid final : public GridStorage {
   Removal removal_of(const Selection& selection);
   // Cells have been removed or moved.
   void renumber();
+  // Right after a removal, when no Cell is good.
+  void close_gaps();
 
   Nodes nodes_;
   Lists lists_;

@@ -61,8 +61,12 @@ struct WriteChildren {
 struct CopyMasks {
   ActiveChildren active;
   uint64_t* copies;
+  int64_t count;
 
   SPOROS_FUNCTION void operator()(int64_t n, int64_t& cells) const {
+    const int64_t later = min(n + 16, count - 1);
+    if (active.masks != nullptr) host::prefetch(active.masks + active.parents[later].node * active.words);
+    host::prefetch_to_write(copies + later * active.words);
     for (int64_t w = 0; w < active.words; ++w) cells += popcount(copies[n * active.words + w] = active.word(n, w));
   }
 };
@@ -134,6 +138,31 @@ struct WriteEntries {
   }
 };
 
+struct CollectSlots {
+  const uint32_t* slots;
+  SortArrays arrays;
+
+  SPOROS_FUNCTION void operator()(int64_t n, int64_t& position, bool is_final) const {
+    if (slots[n + 1] == 0) return;
+    if (is_final) {
+      arrays.keys[position] = slots[n + 1] - 1;
+      arrays.values[position] = static_cast<uint64_t>(n + 1);
+    }
+    ++position;
+  }
+};
+
+struct WriteSlots {
+  LevelShape level;
+  Coord<4> origin;
+  SortArrays arrays;
+  ListEntry* entries;
+
+  SPOROS_FUNCTION void operator()(int64_t n) const {
+    entries[n] = {origin + level.child(arrays.keys[n]) * level.span, static_cast<uint32_t>(arrays.values[n]), 0};
+  }
+};
+
 }  // namespace
 
 Lists::Lists(const Nodes& nodes)
@@ -145,9 +174,10 @@ Lists::Lists(const Nodes& nodes)
 
 void Lists::generate() {
   const tools::Region region("sporos::generate_lists");
-  for (int level = 0; level < nodes_.shape.leaf(); ++level) {
-    snapshot_.lists[level] = nodes_.shape.levels[level].kind == LevelKind::hash ? list_hash_root() : expand(level);
-  }
+  snapshot_.lists[0] = nodes_.shape.levels[0].kind == LevelKind::hash ? list_hash_root()
+                       : nodes_.root_is_nearly_empty()                ? list_root_slots()
+                                                                      : expand(0);
+  for (int level = 1; level < nodes_.shape.leaf(); ++level) snapshot_.lists[level] = expand(level);
   snapshot_.bricks = snapshot_.lists[nodes_.shape.leaf() - 1];
   copy_masks();
 }
@@ -197,13 +227,27 @@ List Lists::list_hash_root() {
   return {entries, count};
 }
 
+List Lists::list_root_slots() {
+  const AnySpace space = nodes_.space;
+  const LevelShape& shape = nodes_.shape.levels[0];
+  const Pool& pool = *nodes_.child_pool(0);
+  SortArrays arrays = sort_arrays(sort_space_, pool.used());
+  launch(parallel_scan, "sporos::lists::collect", space, pool.highest(),
+         CollectSlots{nodes_.arrays.root_slots, arrays});
+  runtime(space).sort(space, arrays, pool.used(),
+                      static_cast<int>(std::bit_width(static_cast<uint64_t>(shape.volume() - 1))));
+  auto* entries = entries_[0].room_for<ListEntry>(pool.used());
+  launch(parallel_for, "sporos::lists::write", space, pool.used(), WriteSlots{shape, root().origin, arrays, entries});
+  return {entries, pool.used()};
+}
+
 void Lists::copy_masks() {
   const int leaf = nodes_.shape.leaf();
   const List bricks = snapshot_.bricks;
   const ActiveChildren active{
       nodes_.shape.levels[leaf], bricks.entries, {}, nodes_.arrays.masks[leaf], nodes_.arrays.domain};
   auto* copies = masks_.room_for<uint64_t>(bricks.count * active.words);
-  launch(parallel_reduce, "sporos::lists::masks", nodes_.space, bricks.count, CopyMasks{active, copies},
+  launch(parallel_reduce, "sporos::lists::masks", nodes_.space, bricks.count, CopyMasks{active, copies, bricks.count},
          snapshot_.active_cells);
   snapshot_.masks = copies;
 }

@@ -24,6 +24,7 @@ class Lists {
  private:
   List expand(int level);
   List list_hash_root();
+  List list_root_slots();
   void copy_masks();
 
   const Nodes& nodes_;

@@ -10,6 +10,8 @@ namespace {
 // Node numbers have 32 bits, and the largest marks a busy link.
 constexpr double most_nodes = UINT32_MAX - 1;
 constexpr int fewest_bucket_bits = 10;
+// A walk through a mask this long takes a few microseconds.
+constexpr int64_t large_root_words = 1024;
 
 // The children of a level that overlap the domain, counted from 0 in children.
 Box<4> children_in(const Box<4>& domain, const LevelShape& level) {
@@ -29,6 +31,19 @@ struct Unlink {
     uint32_t* links = children + n / words * volume + n % words * 64;
     for (uint64_t left = masks[n]; left != 0; left &= left - 1) links[lowest_bit(left)] = 0;
     masks[n] = 0;
+  }
+};
+
+struct UnlinkFromRoot {
+  uint64_t* masks;
+  uint32_t* children;
+  const uint32_t* slots;
+
+  SPOROS_FUNCTION void operator()(int64_t n) const {
+    if (slots[n + 1] == 0) return;
+    const uint32_t slot = slots[n + 1] - 1;
+    children[slot] = 0;
+    clear_bits(masks + slot / 64, uint64_t{1} << slot % 64);
   }
 };
 
@@ -149,6 +164,9 @@ Pool& Nodes::add_pool(int level) {
   arrays.nodes[level] = {pool.supply(), orders_[level]->as<uint32_t>()};
   child_pools_[level] = &pool;
 
+  if (level == 0 && own.kind == LevelKind::pointer && own.words() > large_root_words) {
+    arrays.root_slots = columns_.emplace_back(pool, label + "::slots", 1, sizeof(uint32_t)).as<uint32_t>();
+  }
   if (own.kind == LevelKind::hash) {
     buckets_.emplace(space, label + "::buckets",
                      sizeof(uint32_t) * std::max<size_t>(4 * static_cast<size_t>(max_nodes), 1 << fewest_bucket_bits));
@@ -195,6 +213,11 @@ void Nodes::clear(bool cells_are_reset) {
   for (int level = 0; level < shape.leaf(); ++level) {
     const LevelShape& own = shape.levels[level];
     if (own.kind != LevelKind::pointer) continue;
+    if (level == 0 && root_is_nearly_empty()) {
+      launch(parallel_for, "sporos::clear", space, child_pools_[0]->highest(),
+             UnlinkFromRoot{arrays.masks[0], arrays.children[0], arrays.root_slots});
+      continue;
+    }
     launch(parallel_for, "sporos::clear", space, node_bound(level) * own.words(),
            Unlink{arrays.masks[level], arrays.children[level], own.words(), own.volume()});
   }

@@ -30,6 +30,10 @@ class Nodes {
   int64_t node_bound(int level) const { return (owners_[level]->highest() + 1) * per_owner_[level]; }
   const Column* order(int level) const { return orders_[level]; }
   size_t bytes() const;
+  // Whether the root's children are found more quickly by their root_slots than by its mask.
+  bool root_is_nearly_empty() const {
+    return arrays.root_slots != nullptr && child_pools_[0]->highest() < shape.levels[0].words() / 8;
+  }
 
   // Takes in the counts that kernels left.
   void settle(const GridStatus& status);

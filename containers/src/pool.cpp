@@ -175,7 +175,7 @@ void Pool::reset(bool cells_are_reset) {
 }
 
 void Pool::shrink_to_used() {
-  committed_ = highest_ = warm_ = used_;
+  committed_ = warm_ = used_;
   set_prepared(used_);
   write(&counts_->warm_mark, 0);
   write(&counts_->capacity, capacity());

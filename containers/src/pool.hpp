@@ -45,7 +45,9 @@ class Pool {
   void settle(int64_t taken);
   // Returns every node to its empty state, and keeps the memory.
   void reset(bool cells_are_reset = false);
-  // Gives back the memory of the nodes after the first used(), which must be the ones in use.
+  // The nodes in use are now the first used().
+  void note_compacted() { highest_ = used_; }
+  // After that, gives back the memory of the others.
   void shrink_to_used();
 
  private:

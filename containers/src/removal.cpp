@@ -44,6 +44,8 @@ struct ClearCells {
   int* changed;
 
   SPOROS_FUNCTION void operator()(int64_t n) const {
+    removal.prefetch_selection(removal.ahead(n, 16));
+    if (masks != nullptr) host::prefetch_to_write(masks + removal.brick(removal.ahead(n, 16)) * removal.words);
     for (int64_t w = 0; w < removal.words; ++w) {
       const uint64_t going = removal.word(n, w);
       if (going != removal.snapshot.masks[n * removal.words + w]) keeps_cells[n] = 1;
@@ -61,6 +63,7 @@ struct ClearChildren {
   int* parent_keeps_cells;
   NodeSupply supply;
   HashEntry* hash_entries;
+  uint32_t* root_slots;  // Null below the root.
   int* changed;
 
   SPOROS_FUNCTION void operator()(int64_t n) const {
@@ -71,6 +74,7 @@ struct ClearChildren {
     if (parents.level.has_mask()) parents.clear_bit(child);
     if (kind == LevelKind::pointer) parents.link(child) = 0;
     if (kind == LevelKind::hash) hash_entries[child.node] = {};
+    if (root_slots != nullptr) root_slots[child.node] = 0;
     if (parents.level.allocates()) supply.give_back(child.node);
     raise_flag(changed);
   }
@@ -140,6 +144,7 @@ void unlink_cells(const Nodes& nodes, const Lists& lists, const Removal& removal
                          flags + children.count,
                          arrays.nodes[level],
                          arrays.hash.entries,
+                         level == 0 ? arrays.root_slots : nullptr,
                          changed});
     flags += children.count;
   }
@@ -170,7 +175,7 @@ void compact(Nodes& nodes, const Lists& lists) {
       launch(parallel_for, "sporos::compact::links", space, children.count,
              Renumber{{nodes, lists, level}, children.entries});
     }
-    pool.shrink_to_used();
+    pool.note_compacted();
   }
   nodes.rehash();
   runtime(space).wait(space);

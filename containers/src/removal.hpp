@@ -1,6 +1,8 @@
 // Taking cells out of a tree, and closing the gaps that they leave.
 #pragma once
 
+#include <sporos/core/host/streams.hpp>
+
 #include "lists.hpp"
 
 namespace sporos::detail {
@@ -13,8 +15,14 @@ struct Removal {
   int64_t words;
   int64_t brick_cells;
 
-  int64_t brick_count() const { return snapshot.bricks.count; }
+  SPOROS_INLINE int64_t brick_count() const { return snapshot.bricks.count; }
   SPOROS_INLINE uint32_t brick(int64_t n) const { return snapshot.bricks.entries[n].node; }
+
+  // List order jumps about in memory, so a host thread prefetches for this brick while it works on brick n.
+  SPOROS_INLINE int64_t ahead(int64_t n, int distance) const { return min(n + distance, brick_count() - 1); }
+  SPOROS_INLINE void prefetch_selection(int64_t n) const {
+    if (selection.level == leaf && brick(n) < selection.nodes) host::prefetch(selection.words + brick(n) * words);
+  }
 
   // Word w of the mask of brick n's cells that go. Nodes that the predicate itself activated were never selected.
   SPOROS_INLINE uint64_t word(int64_t n, int64_t w) const {
@@ -39,7 +47,7 @@ struct Removal {
 // entry of each list, and one for the root.
 void unlink_cells(const Nodes& nodes, const Lists& lists, const Removal& removal, int* flags);
 
-// Renumbers the nodes of every pool in list order, which makes the lists stale. It changes nothing if it throws.
+// Renumbers the nodes of every pool from 1 in list order, which makes the lists stale. It changes nothing if it throws.
 void compact(Nodes& nodes, const Lists& lists);
 
 }  // namespace sporos::detail

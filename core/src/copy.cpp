@@ -3,6 +3,7 @@
 #include <sporos/core/detail/library_launch.hpp>
 
 #include <algorithm>
+#include <span>
 
 namespace sporos::detail {
 namespace {
@@ -44,54 +45,76 @@ std::string describe(const StridedArray& array) {
   return text + ")";
 }
 
-// Copies words between two arrays in one space. The axes are in the order of the target's strides, fastest first.
+struct CopyAxis {
+  int64_t extent = 1;
+  int64_t to_stride = 0;
+  int64_t from_stride = 0;
+};
+
+// Copies items between two arrays in one space. A call takes a tile of the first two axes, among which each array has
+// its fastest, so that both sides use whole cache lines. Strides are in words.
 template <class Word>
 struct StridedCopy {
   Word* to;
   const Word* from;
+  int64_t item_words;
   int rank;
-  int64_t extents[max_rank + 1];
-  int64_t to_strides[max_rank + 1];
-  int64_t from_strides[max_rank + 1];
-  int64_t piece;  // How much of the fastest axis one call copies.
+  CopyAxis axes[max_rank];
+  int64_t tile[2];
+
+  SPOROS_INLINE int64_t tiles(int axis) const { return ceil_div(axes[axis].extent, tile[axis]); }
 
   SPOROS_FUNCTION void operator()(int64_t n) const {
-    const int64_t pieces = ceil_div(extents[0], piece);
-    const int64_t first = n % pieces * piece;
-    n /= pieces;
-    Word* target = to;
-    const Word* source = from;
-    for (int axis = 1; axis < rank; n /= extents[axis++]) {
-      target += n % extents[axis] * to_strides[axis];
-      source += n % extents[axis] * from_strides[axis];
+    const int64_t first[] = {n % tiles(0) * tile[0], n / tiles(0) % tiles(1) * tile[1]};
+    n /= tiles(0) * tiles(1);
+    const CopyAxis inner = axes[0];
+    const CopyAxis outer = axes[1];
+    Word* target = to + first[0] * inner.to_stride + first[1] * outer.to_stride;
+    const Word* source = from + first[0] * inner.from_stride + first[1] * outer.from_stride;
+    for (int axis = 2; axis < rank; n /= axes[axis++].extent) {
+      target += n % axes[axis].extent * axes[axis].to_stride;
+      source += n % axes[axis].extent * axes[axis].from_stride;
     }
-    for (int64_t i = first; i < min(first + piece, extents[0]); ++i) {
-      __builtin_memcpy(target + i * to_strides[0], source + i * from_strides[0], sizeof(Word));
+    const int64_t columns = min(tile[0], inner.extent - first[0]);
+    const int64_t rows = min(tile[1], outer.extent - first[1]);
+    const int64_t words = item_words;
+    for (int64_t row = 0; row < rows; ++row, target += outer.to_stride, source += outer.from_stride) {
+      for (int64_t w = 0; w < words; ++w) {
+        SPOROS_UNROLL_A_LITTLE
+        for (int64_t i = 0; i < columns; ++i) {
+          __builtin_memcpy(target + i * inner.to_stride + w, source + i * inner.from_stride + w, sizeof(Word));
+        }
+      }
     }
   }
 };
 
 template <class Word>
 void copy_words(AnySpace space, const StridedArray& to, const StridedArray& from) {
-  StridedCopy<Word> copy{static_cast<Word*>(to.data), static_cast<const Word*>(from.data), 0, {}, {}, {}, 1};
   const auto words = static_cast<int64_t>(to.item_bytes / sizeof(Word));
-  const auto add_axis = [&](int64_t extent, int64_t to_stride, int64_t from_stride) {
-    int slot = copy.rank++;
-    for (; slot > 0 && copy.to_strides[slot - 1] > to_stride; --slot) {
-      copy.extents[slot] = copy.extents[slot - 1];
-      copy.to_strides[slot] = copy.to_strides[slot - 1];
-      copy.from_strides[slot] = copy.from_strides[slot - 1];
-    }
-    copy.extents[slot] = extent;
-    copy.to_strides[slot] = to_stride;
-    copy.from_strides[slot] = from_stride;
-  };
+  StridedCopy<Word> copy{static_cast<Word*>(to.data), static_cast<const Word*>(from.data), words, 0, {}, {1, 1}};
+  CopyAxis* axes = copy.axes;
   for (int axis = 0; axis < to.rank; ++axis) {
-    if (to.extents[axis] > 1) add_axis(to.extents[axis], to.strides[axis] * words, from.strides[axis] * words);
+    if (to.extents[axis] > 1)
+      axes[copy.rank++] = {to.extents[axis], to.strides[axis] * words, from.strides[axis] * words};
   }
-  if (words > 1 || copy.rank == 0) add_axis(words, 1, 1);
-  if (space.on_host()) copy.piece = 1024;
-  const int64_t calls = count_of(to) * words / copy.extents[0] * ceil_div(copy.extents[0], copy.piece);
+  copy.rank = std::max(copy.rank, 2);
+  const std::span used(axes, static_cast<size_t>(copy.rank));
+  const auto bring_fastest = [&](size_t place, int64_t CopyAxis::* stride) {
+    const auto speed = [&](const CopyAxis& axis) { return axis.extent > 1 ? axis.*stride : INT64_MAX; };
+    std::swap(used[place], *std::ranges::min_element(used.subspan(place), {}, speed));
+  };
+  bring_fastest(0, &CopyAxis::to_stride);
+  bring_fastest(1, &CopyAxis::from_stride);
+  if (space.on_host()) {
+    constexpr int64_t tile_bytes = 16 << 10;
+    const int64_t items = std::max<int64_t>(tile_bytes / static_cast<int64_t>(to.item_bytes), 1);
+    const bool transposes = axes[1].extent > 1 && axes[1].from_stride < axes[0].from_stride;
+    if (axes[0].extent < 16 && axes[1].extent > axes[0].extent) std::swap(axes[0], axes[1]);  // The longer inner loop.
+    copy.tile[0] = std::min(axes[0].extent, transposes ? std::max<int64_t>(32, items / axes[1].extent) : items);
+    copy.tile[1] = std::max<int64_t>(items / copy.tile[0], std::min<int64_t>(axes[1].extent, 16));
+  }
+  const int64_t calls = count_of(to) / (axes[0].extent * axes[1].extent) * copy.tiles(0) * copy.tiles(1);
   with_space(space, [&](auto instance) { parallel_for("sporos::deep_copy", RangePolicy(instance, 0, calls), copy); });
 }
 

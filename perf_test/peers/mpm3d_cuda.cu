@@ -1,4 +1,5 @@
-// mpm3d as plain CUDA kernels with atomic adds, of a float4 at a time from sm_90 on. Its particles are sorted at no cost.
+// mpm3d as plain CUDA kernels with atomic adds, of a float4 at a time from sm_90 on. Its particles are sorted at no
+// cost.
 #include "mpm3d.hpp"
 
 namespace bench {

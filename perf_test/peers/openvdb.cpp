@@ -48,7 +48,7 @@ struct Volume {
   Leaves x_leaves{x};
   Leaves y_leaves{y};
 
-  explicit Volume(const Shape& shape) : x(tree_of(shape.points())) {}
+  explicit Volume(const Shape& shape) : x(tree_of(shape.points(shape.built_in))) {}
 };
 
 Volume& volume_of(const Shape& shape) {
@@ -175,12 +175,15 @@ Trial activate(const Shape& shape, Order order, Memory memory) {
   return {work, [trees] { return sum_of_powers(*trees->begin(), 1); }, prepare};
 }
 
-Trial dilate(const Shape& shape) {
+Trial reshape(const Shape& shape, Morphology how, bool by_cube) {
+  namespace tools = openvdb::tools;
   const auto tree = std::make_shared<std::optional<Tree>>();
-  return {
-      [tree] { openvdb::tools::dilateActiveValues(**tree, 1, openvdb::tools::NN_FACE, openvdb::tools::IGNORE_TILES); },
-      [tree] { return static_cast<double>((*tree)->activeVoxelCount()); },
-      [tree, &source = volume_of(shape).x] { tree->emplace(source); }};
+  const auto work = [tree, how, neighbours = by_cube ? tools::NN_FACE_EDGE_VERTEX : tools::NN_FACE] {
+    if (how == Morphology::dilate) return tools::dilateActiveValues(**tree, 1, neighbours, tools::IGNORE_TILES);
+    tools::erodeActiveValues(**tree, 1, neighbours, tools::IGNORE_TILES);
+  };
+  return {work, [tree] { return static_cast<double>((*tree)->activeVoxelCount()); },
+          [tree, &source = volume_of(shape).x] { tree->emplace(source); }};
 }
 
 }  // namespace bench::with_openvdb

@@ -14,9 +14,10 @@ inline constexpr bool has_kokkos_kernels = SPOROS_BENCH_KOKKOS_KERNELS;
 enum class Lookup : std::uint8_t { accessor, from_root };
 // Whether a build's memory comes from the system, or is what the build before it left.
 enum class Memory : std::uint8_t { fresh, reused };
+enum class Morphology : std::uint8_t { dilate, erode };
 
 // Each grid holds value_at on the shape's cells. The results are: of a stencil, the sum of its squares; of axpy, reads
-// and activation, the sum of the values; of dilation, the count of cells.
+// and activation, the sum of the values; of morphology, the count of cells.
 namespace with_openvdb {
 // Returns the version.
 std::string start(int threads);
@@ -26,7 +27,7 @@ Trial laplace_on_buffers(const Shape& shape);
 Trial axpy(const Shape& shape);
 Trial read(const Shape& shape, Order order, Lookup lookup);
 Trial activate(const Shape& shape, Order order, Memory memory);
-Trial dilate(const Shape& shape);
+Trial reshape(const Shape& shape, Morphology how, bool by_cube);
 }  // namespace with_openvdb
 
 namespace with_nanovdb {

@@ -28,6 +28,76 @@ SPACE_TEST(Topology, CoarseningFloors) {
   EXPECT_EQ(sorted(visits(columns)), (Coords<Grid>{{-2, -2, 5}, {-1, -1, -1}, {0, 1, 3}}));
 }
 
+SPACE_TEST(Topology, PowersOfTwoMatchDivision) {
+  using Grid = GridOf<Space, sp::Hash<>, sp::ColumnMajor<B<6, 16>>>;
+  std::mt19937 random(7);
+  const auto cells = random_cells<2>(random, {{-40, -40}, {40, 40}}, 60);
+  const Grid source("source");
+  activate(source, cells);
+  for (const sp::Coord<2> factors : {sp::Coord(2, 2), {1, 4}, {8, 1}, {4, 32}}) {
+    std::set<sp::Coord<2>> coarse_cells, fine_cells;
+    for (const auto& c : cells) {
+      coarse_cells.insert(floor_div(c, factors));
+      for (const auto& part : cells_of<2>({c * factors, c * factors + factors})) fine_cells.insert(part);
+    }
+    const Grid coarse("coarse"), fine("fine");
+    sp::coarsen(coarse, source, factors);
+    sp::refine(fine, source, factors);
+    EXPECT_EQ(sorted(visits(coarse)), Coords<Grid>(coarse_cells.begin(), coarse_cells.end())) << factors;
+    EXPECT_EQ(sorted(visits(fine)), Coords<Grid>(fine_cells.begin(), fine_cells.end())) << factors;
+  }
+}
+
+template <class Grid>
+void expect_a_list_to_be_activated(const Grid& grid, const Coords<Grid>& cells) {
+  const Grid one_by_one("one by one", grid.domain().lo, grid.domain().hi);
+  activate(one_by_one, cells);
+  sp::activate(grid, to_view<typename Grid::execution_space>(cells));
+  EXPECT_EQ(sorted(visits(grid)), sorted(visits(one_by_one)));
+}
+
+SPACE_TEST(Topology, AListIsActivatedInAnyOrder) {
+  using Grid = GridOf<Space, P<>, B<3, 50>>;
+  std::mt19937 random(8);
+  const Grid grid("grid", {-100, -77}, {100, 123});
+  expect_a_list_to_be_activated(grid, {});
+  auto cells = cells_of<2>({{-100, -77}, {0, 123}});
+  std::erase_if(cells, [&](const auto&) { return random() % 30 == 0; });
+  for (const auto& c : random_cells(random, grid.domain(), 3000)) cells.push_back(c);
+  expect_a_list_to_be_activated(grid, cells);
+  expect_a_list_to_be_activated(GridOf<Space, B<>, D<4>>("dense", -50, 51), {-50, -49, 7, 50, 7});
+
+  grid.clear();
+  const auto overhanging = to_view<Space>(cells_of<2>({{5, 121}, {6, 124}}));
+  EXPECT_TRUE(throws<sp::DomainError>([&] { sp::activate(grid, overhanging); }, {"'grid'", "(5, 123)"}));
+  EXPECT_EQ(sorted(visits(grid)), (Coords<Grid>{{5, 121}, {5, 122}}));
+}
+
+#ifdef SPOROS_ENABLE_CUDA
+// The default stream does not wait for such a stream, so any work that strays there is out of order.
+SPACE_TEST(Topology, WorksOnABorrowedStream) {
+  cudaStream_t stream = nullptr;
+  ASSERT_EQ(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking), cudaSuccess);
+  {
+    using Grid = GridOf<Space, sp::Hash<>, B<8, 8, 8>>;
+    const Grid grid(Space(stream), "grid");
+    const sp::SparseView<int, Grid> x("x", grid, 5), y("y", grid, 5);
+    for (int side = 6; side < 12; side += 5) {
+      grid.clear();
+      sp::activate(grid, {{0, 0, 0}, {side, side, side}});
+      sp::fill(x, 1);
+      sp::dilate(grid, sp::Cube<1>{});
+      sp::swap_values(x, y);
+      EXPECT_EQ(sp::sum(y), 5 * (side + 2) * (side + 2) * (side + 2) - 4 * side * side * side);
+      sp::erode(grid, sp::Cube<1>{});
+      grid.shrink_to_fit();
+      EXPECT_EQ(to_vector(sp::pack(y)), std::vector(static_cast<size_t>(side * side * side), 1));
+    }
+  }
+  cudaStreamDestroy(stream);
+}
+#endif
+
 SPACE_TEST(Topology, WhatCannotBeDoneChangesNothing) {
   using Grid = GridOf<Space, sp::Hash<>, B<8, 8, 8>>;
   const Grid small("small", {9, 9, 9});

@@ -49,5 +49,6 @@ void launch_all(const Grid& grid, const Field& x, const Field& y, mpm3d::Solver<
   each_pattern<Bounded>(sp::ActiveTeamPolicy<Grid, sp::LaunchBounds<128, 3>>(grid), x);
   sp::parallel_for(sp::ActivePolicy<Grid, sp::StaticBatchSize<4>>(grid), Touch<Batched>{x});
   sp::parallel_for(sp::ActivePolicy(grid).with(sp::stencil<sp::Star<1>>(x)), Laplace{y});
+  sp::axpy(static_cast<float>(sp::dot(x, y)), x, y);
   step(solver);
 }

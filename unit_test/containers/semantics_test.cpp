@@ -2,6 +2,7 @@
 #include "support/grids.hpp"
 
 #include <cmath>
+#include <set>
 #include <thread>
 
 #ifdef SPOROS_STAND_IN
@@ -202,6 +203,62 @@ SPACE_TEST(Semantics, CopiesSurviveGrowthAndShrinkingGivesMemoryBack) {
   std::vector<double> expected;
   for (const auto& c : cells) expected.push_back(c[0] >= 250 ? mark(c) : 1);
   EXPECT_EQ(read(early_copy, cells), expected);
+}
+
+// With few children such a root is listed without its mask, and with many by it.
+SPACE_TEST(Semantics, ALargeRootKeepsListOrderAsItFillsAndEmpties) {
+  using Grid = GridOf<Space, P<>, B<2, 2>>;
+  const Grid grid("grid", {-300, -300}, {300, 300});
+  const sp::SparseView<int, Grid> x("x", grid, -1);
+  std::mt19937 random(5);
+  std::set<sp::Coord<2>> blocks;
+  const auto expect_the_blocks = [&] {
+    const Coords<Grid> cells(blocks.begin(), blocks.end());
+    EXPECT_EQ(visits(sp::ActivePolicy<Grid, sp::AtLevel<0>>(grid)).size(), cells.size());
+    EXPECT_EQ(to_vector(sp::active_coords(grid)), cells);
+    std::vector<int> marks;
+    for (const auto& c : cells) marks.push_back(mark(c));
+    EXPECT_EQ(read(x, cells), marks);
+  };
+  const auto add = [&](int count) {
+    auto cells = random_cells<2>(random, {{-150, -150}, {150, 150}}, count);
+    for (auto& c : cells) blocks.insert(c = c + c);
+    write_marks(x, cells);
+    expect_the_blocks();
+  };
+  const auto keep_above = [&](int row) {
+    remove(grid, {{-300, -300}, {row, 300}});
+    std::erase_if(blocks, [&](const auto& c) { return c[0] < row; });
+    expect_the_blocks();
+  };
+  add(40);
+  keep_above(0);
+  add(30);
+  const Coords<Grid> cleared(blocks.begin(), blocks.end());
+  grid.clear();
+  blocks.clear();
+  EXPECT_EQ(read(x, cleared), std::vector(cleared.size(), -1));
+  add(50);
+  add(600);
+  keep_above(250);
+  add(20);
+}
+
+SPACE_TEST(Semantics, AGridThatLosesMostOfItsBlocksClosesTheGaps) {
+  using Grid = GridOf<Space, sp::Hash<>, P<2, 2>, B<4, 4>>;
+  const Grid grid("grid");
+  const sp::SparseView<int, Grid> x("x", grid, -1);
+  const auto cells = cells_of<2>({{0, 0}, {64, 64}});
+  write_marks(x, cells);
+  const int64_t generations = (visits(grid), grid.list_generations());
+  remove(grid, {{0, 0}, {64, 57}});
+  EXPECT_EQ(grid.storage().brick_bound(), grid.block_count() + 1);
+  EXPECT_EQ(grid.active_count(), 64 * 7);
+  EXPECT_EQ(grid.list_generations(), generations + 1);
+  activate(grid, cells);
+  std::vector<int> expected;
+  for (const auto& c : cells) expected.push_back(c[1] >= 57 ? mark(c) : -1);
+  EXPECT_EQ(read(x, cells), expected);
 }
 
 SPACE_TEST(Semantics, AtLevelRemovesWholeChildren) {

@@ -44,6 +44,21 @@ SPACE_TEST(Copy, TransposesAcrossLayoutsAndSpaces) {
   EXPECT_EQ(in_memory(on_host), expected);
 }
 
+SPACE_TEST(Copy, TransposesSeveralTilesOfWideElements) {
+  using Item = std::array<int, 3>;
+  for (const auto [a, b, c] : {Item{70, 2, 90}, Item{3, 1, 1500}, Item{1500, 1, 3}}) {
+    std::vector<Item> by_rows, by_columns;
+    for (int n = 0; n < a * b * c; ++n) {
+      by_rows.push_back({n / c / b, n / c % b, n % c});
+      by_columns.push_back({n % a, n / a % b, n / a / b});
+    }
+    const auto source = to_view<Space>(by_rows);
+    const sp::View<Item***, sp::LayoutLeft, Space> target("target", a, b, c);
+    sp::deep_copy(target, sp::View<Item***, sp::LayoutRight, Space>(source.data(), a, b, c));
+    EXPECT_TRUE(in_memory(target) == by_columns) << a << " x " << b << " x " << c;
+  }
+}
+
 SPACE_TEST(Copy, LeavesTheGapsOfAStridedView) {
   const auto matrix = counting<sp::LayoutRight, Space>(3, 3);
   const auto host = counting<sp::LayoutRight, sp::HostSpace>(3, 2);

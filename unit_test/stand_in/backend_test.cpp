@@ -88,6 +88,21 @@ TEST(CudaBackend, ScansWithPartialWarps) {
   }
 }
 
+TEST(CudaBackend, AReductionOrScanTakesOneWaitAndAtMostTwoKernels) {
+  for (const int count : {0, 50, 20'000}) {
+    const std::int64_t launches = stand_in::launches();
+    const std::int64_t waits = stand_in::synchronisations();
+    int sum = -1;
+    int total = -1;
+    sp::parallel_reduce(Range(0, count), [](int, int& s) { ++s; }, sum);
+    sp::parallel_scan(Range(0, count), [](int, int& s, bool) { ++s; }, total);
+    EXPECT_EQ(sum, count);
+    EXPECT_EQ(total, count);
+    EXPECT_EQ(stand_in::launches() - launches, count > 50 ? 4 : 2);
+    EXPECT_EQ(stand_in::synchronisations() - waits, 2);
+  }
+}
+
 TEST(CudaBackend, FillsBoundsBelowAWarp) {
   sp::parallel_for(sp::RangePolicy<sp::Cuda, sp::LaunchBounds<20>>(0, 100), [](int) {});
   EXPECT_EQ(stand_in::last_block_size(), 20);

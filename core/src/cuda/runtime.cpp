@@ -42,7 +42,8 @@ class CudaRuntime final : public Runtime {
   void* allocate(size_t bytes) override {
     void* data = nullptr;
     // An atomic on the last byte takes its whole word.
-    const cudaError_t status = bytes > total_memory() ? cudaErrorMemoryAllocation : cudaMalloc(&data, round_up(bytes, 4));
+    const cudaError_t status =
+        bytes > total_memory() ? cudaErrorMemoryAllocation : cudaMalloc(&data, round_up(bytes, 4));
     if (status != cudaErrorMemoryAllocation) check(status, "cudaMalloc");
     if (status == cudaSuccess) return data;
     cudaGetLastError();

@@ -58,7 +58,11 @@ struct CgroupFiles {
 size_t left_in_cgroups() {
   constexpr CgroupFiles versions[] = {
       {"::", "/sys/fs/cgroup", "/memory.max", "/memory.current", {"inactive_file", "active_file"}},
-      {":memory:", "/sys/fs/cgroup/memory", "/memory.limit_in_bytes", "/memory.usage_in_bytes", {"total_inactive_file", "total_active_file"}}};
+      {":memory:",
+       "/sys/fs/cgroup/memory",
+       "/memory.limit_in_bytes",
+       "/memory.usage_in_bytes",
+       {"total_inactive_file", "total_active_file"}}};
   size_t left = SIZE_MAX;
   std::ifstream groups("/proc/self/cgroup");
   for (std::string line; std::getline(groups, line);) {

@@ -8,12 +8,49 @@
 namespace sporos {
 namespace detail {
 
+template <class Tree>
+struct NotePlaces {
+  ListedBricks<Tree> bricks;
+  uint64_t* places;
+
+  SPOROS_INLINE void operator()(int64_t n) const {
+    if (bricks.mask(n).any()) places[bricks.entries[n].node] = static_cast<uint64_t>(n) + 1;
+  }
+};
+
+// A brick that has cells collects what reaches it, so each of its words is written once. Only a brick that had none is
+// written by its neighbours.
 template <class Tree, class Shape>
 struct Dilate {
+  using Brick = BrickOf<Tree>;
+  using Point = Coord<Tree::rank>;
+
   ListedBricks<Tree> bricks;
+  Selection places;  // By brick number: 1 more than its place in the list, or 0 if it had no cells.
   Activator<Tree> tree;
 
-  SPOROS_INLINE void operator()(int64_t n) const { activate_around<Shape>(tree, bricks.origin(n), bricks.mask(n)); }
+  SPOROS_INLINE void operator()(int64_t n) const {
+    const Point origin = bricks.origin(n);
+    const MaskOf<Tree> own = bricks.mask(n);
+    if (!own.any()) return;
+    tree.prefetch_mask(bricks.entries[n].node);
+    const auto old_cells = [&](const Point& steps) SPOROS_ALWAYS_INLINE {
+      if (steps == Point()) return own;
+      const uint32_t brick = tree.find_brick(origin + steps * Brick::extents());
+      const auto place = static_cast<int64_t>(brick < places.nodes ? places.words[brick] : 0);
+      if (place > 0) return bricks.mask(place - 1);
+      const MaskOf<Tree> spilled = Spreading<Brick, Shape>::into(own, steps);
+      if (spilled.any()) activate_new(origin + steps * Brick::extents(), spilled);
+      return MaskOf<Tree>{};
+    };
+    const auto reached = Spreading<Brick, Shape>::from_around(old_cells) & MaskOf<Tree>::inside(origin, tree.domain);
+    tree.activate_alone(bricks.entries[n].node, reached.words);
+  }
+
+ private:
+  SPOROS_HOST_NOINLINE SPOROS_FUNCTION void activate_new(const Point& origin, const MaskOf<Tree>& cells) const {
+    activate_mask(tree, origin, cells);
+  }
 };
 
 // A cell goes if an inactive one reaches it by the mirror image of the shape.
@@ -24,12 +61,9 @@ struct Erode {
   Topology<Tree> tree;
 
   SPOROS_INLINE MaskOf<Tree> operator()(const Coord<Tree::rank>& origin) const {
-    MaskOf<Tree> going;
-    for_each_reached<Brick, Shape>([&](const Coord<Tree::rank>& steps) SPOROS_ALWAYS_INLINE {
-      const MaskOf<Tree> inactive = ~active_mask(tree, origin + steps * Brick::extents());
-      going = going | Spreading<Brick, -Shape::hi, -Shape::lo, is_star<Shape>>::into(inactive, -steps);
+    return Spreading<Brick, Shape, true>::from_around([&](const Coord<Tree::rank>& steps) SPOROS_ALWAYS_INLINE {
+      return ~active_mask(tree, origin + steps * Brick::extents());
     });
-    return going;
   }
 };
 
@@ -63,8 +97,11 @@ template <class Tree, class Space, class Shape>
 void dilate(const SparseGrid<Tree, Space>& grid, Shape /*shape*/) {
   detail::require_shape<Shape>();
   const detail::ListedBricks<Tree> bricks(grid.storage());
+  const detail::Selection places = grid.storage().select(Tree::shape.leaf() - 1);
+  parallel_for("sporos::dilate::places", RangePolicy(grid.space(), 0, bricks.count),
+               detail::NotePlaces<Tree>{bricks, places.words});
   parallel_activate("sporos::dilate", grid, bricks.count,
-                    detail::Dilate<Tree, Shape>{bricks, detail::Activator<Tree>(grid.storage())});
+                    detail::Dilate<Tree, Shape>{bricks, places, detail::Activator<Tree>(grid.storage())});
 }
 
 // Also sets each new cell of the view to f(cell, Stencil<View, Shape>). The stencil shows the grid as it was: the new

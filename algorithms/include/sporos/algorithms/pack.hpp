@@ -20,22 +20,22 @@ struct WriteCoords {
 template <class T, class Rows>
 struct PackValues {
   Rows rows;
-  const T* values;
+  Prefetched<T> view;
 
   template <class Brick>
   SPOROS_INLINE void operator()(const ListedCell<Brick>& cell) const {
-    copy_value<T>(rows(cell.row), values[cell.index]);
+    copy_value<T>(rows(cell.row), view.data[cell.index]);
   }
 };
 
 template <class T, class Rows>
 struct UnpackValues {
-  T* values;
+  Prefetched<T> view;
   Rows rows;
 
   template <class Brick>
   SPOROS_INLINE void operator()(const ListedCell<Brick>& cell) const {
-    copy_value<T>(values[cell.index], rows(cell.row));
+    copy_value<T>(view.data[cell.index], rows(cell.row));
   }
 };
 
@@ -65,7 +65,8 @@ void pack(const Rows& out, const SparseView<T, Grid>& view) {
   static_assert(!std::is_const_v<typename Rows::value_type>, "pack cannot write to a View of const");
   detail::require_row_for_each_cell("pack", out, view);
   if constexpr (detail::SameMemory<Rows, Grid>) {
-    detail::for_each_row("sporos::pack", view.grid(), detail::PackValues<T, Rows>{out, view.data()});
+    detail::for_each_row("sporos::pack", view.grid(),
+                         detail::PackValues<T, Rows>{out, {view.data(), view.shared_storage()}});
   } else {
     const View<T*, typename Grid::execution_space> staged("sporos::pack", out.size());
     pack(staged, view);
@@ -85,7 +86,8 @@ template <class T, class Grid, detail::DenseView Rows>
 void unpack(const SparseView<T, Grid>& view, const Rows& packed) {
   detail::require_row_for_each_cell("unpack", packed, view);
   if constexpr (detail::SameMemory<Rows, Grid>) {
-    detail::for_each_row("sporos::unpack", view.grid(), detail::UnpackValues<T, Rows>{view.data(), packed});
+    detail::for_each_row("sporos::unpack", view.grid(),
+                         detail::UnpackValues<T, Rows>{{view.data(), view.shared_storage()}, packed});
   } else {
     unpack(view, create_mirror_view_and_copy(view.grid().space(), packed));
   }

@@ -2,6 +2,7 @@
 // the two may have different trees.
 #pragma once
 
+#include <sporos/algorithms/detail/activate_listed.hpp>
 #include <sporos/algorithms/detail/rescale.hpp>
 #include <sporos/algorithms/morphology.hpp>
 
@@ -89,6 +90,18 @@ void activate(const SparseGrid<Tree, Space>& grid, const Box<Tree::rank>& box) {
       detail::saturating_volume(detail::copies_in<typename detail::Level<Tree, Tree::shape.block_level()>::Span>(box)));
   const detail::ActivateBox<Tree> kernel{detail::Activator<Tree>(grid.storage()), box};
   parallel_activate("sporos::activate", grid, detail::saturating_volume(kernel.bricks), kernel);
+}
+
+// Activates each Coord of a View in the grid's memory. As in a kernel, one outside the domain is a DomainError, and the
+// others are activated all the same.
+template <class Tree, class Space, detail::DenseView Coords>
+void activate(const SparseGrid<Tree, Space>& grid, const Coords& coords) {
+  using Kernel = detail::ActivateListed<SparseGrid<Tree, Space>, Coords>;
+  static_assert(Coords::rank() == 1 && std::same_as<typename Coords::non_const_value_type, Coord<Tree::rank>> &&
+                    std::same_as<typename Coords::memory_space, typename SparseGrid<Tree, Space>::memory_space>,
+                "activate takes a View<Coord*> of the grid's rank, in its memory space");
+  parallel_activate("sporos::activate", grid, detail::ceil_div(static_cast<int64_t>(coords.size()), Kernel::stretch),
+                    Kernel{detail::Activator<Tree>(grid.storage()), coords});
 }
 
 // The union. Throws DomainError, and changes nothing, if `other` has cells outside the domain.

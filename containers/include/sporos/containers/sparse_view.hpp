@@ -91,7 +91,8 @@ class SparseView {
     if constexpr (!HostExecutionSpace<execution_space>) {
       SPOROS_ON_HOST(return static_cast<T*>(storage().data());)
     }
-    SPOROS_ON_DEVICE(return static_cast<T*>(detail::cuda::in_global_memory(detail::load_constant(&values_.header->data)));)
+    SPOROS_ON_DEVICE(
+        return static_cast<T*>(detail::cuda::in_global_memory(detail::load_constant(&values_.header->data)));)
     SPOROS_ON_HOST(return static_cast<T*>(values_.header->data);)
   }
 

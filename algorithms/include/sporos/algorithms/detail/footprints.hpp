@@ -93,7 +93,7 @@ struct FootprintLoop : GroupShape {
     group.for_each(Geometry::Around::volume(), [&](int k) {
       if (!Geometry::is_needed(k)) return;
       visit(0, to_rank<Tree::rank>(bin.origin) + Geometry::step(k) * Brick::extents(),
-            Spreading<Brick, Shape::lo, Shape::hi, is_star<Shape>>::into(scratch.occupied, Geometry::step(k)));
+            Spreading<Brick, Shape>::into(scratch.occupied, Geometry::step(k)));
     });
   }
 

@@ -46,7 +46,9 @@ SPOROS_INLINE uint32_t activate_mask(const Activator<Tree>& tree, const Coord<Tr
   if (!cells.any()) return 0;
   cells = cells & MaskOf<Tree>::inside(origin, tree.domain);
   const uint32_t brick = cells.any() ? tree.make_brick(origin) : 0;
-  if (brick != 0) static_for<MaskOf<Tree>::count>([&](int w) { tree.activate_word(brick, w, cells.words[w]); });
+  if (brick == 0) return 0;
+  tree.prefetch_mask(brick);
+  static_for<MaskOf<Tree>::count>([&](int w) { tree.activate_word(brick, w, cells.words[w]); });
   return brick;
 }
 
@@ -56,7 +58,10 @@ struct SelectMasks {
   Choose choose;
   uint64_t* selection;
 
-  SPOROS_INLINE void operator()(int64_t n) const { bricks.store(n, choose(bricks.origin(n)), selection); }
+  SPOROS_INLINE void operator()(int64_t n) const {
+    host::prefetch_to_write(selection + int64_t{bricks.entries[n].node} * MaskOf<Tree>::count);
+    bricks.store(n, choose(bricks.origin(n)), selection);
+  }
 };
 
 // deactivate_if, where choose(origin) gives the mask of a brick's cells that go.

@@ -14,6 +14,63 @@ SPOROS_INLINE Box<R> rescale(const Box<R>& box, const Coord<R>& finer, const Coo
               [&](int axis) { return floor_div(max(scaled(box.hi, axis), INT32_MIN + 1) - 1, coarser[axis]) + 1; })};
 }
 
+// Changes of resolution by powers of two, on whole masks. A coarse brick covers two fine ones on each axis.
+template <class Brick>
+struct Octaves {
+  using Mask = BrickMask<Brick>;
+  using Point = typename Brick::Point;
+
+  // Each plane of a brick takes a step of code, so long ones go cell by cell.
+  SPOROS_INLINE static constexpr bool suits(int axis) {
+    return Brick::extents()[axis] % 2 == 0 && Brick::extents()[axis] <= 16;
+  }
+  SPOROS_INLINE static bool suits(const Point& factors) {
+    return Point::on_every_axis(
+        [&](int axis) { return factors[axis] == 1 || (suits(axis) && (factors[axis] & (factors[axis] - 1)) == 0); });
+  }
+
+  // `place` counts bricks from 0, and becomes that of the coarse brick.
+  SPOROS_INLINE static Mask coarsen(Mask cells, Point& place, const Point& factors) {
+    for_each_axis([&]<int Axis, int Half>() SPOROS_ALWAYS_INLINE {
+      for (int left = factors[Axis]; left > 1; left /= 2, place[Axis] >>= 1) {
+        const Mask pairs = cells | cells.template moved<Axis, -1>();
+        cells = {};
+        static_for<Half>([&](auto n) SPOROS_ALWAYS_INLINE {
+          constexpr int k = decltype(n)::value;
+          cells = cells | pairs.template plane<Axis, 2 * k>().template moved<Axis, -k>();
+        });
+        if ((place[Axis] & 1) != 0) cells = cells.template moved<Axis, Half>();
+      }
+    });
+    return cells;
+  }
+
+  // The part that lands in the fine brick at this place.
+  SPOROS_INLINE static Mask refine(Mask cells, const Point& place, const Point& factors) {
+    for_each_axis([&]<int Axis, int Half>() SPOROS_ALWAYS_INLINE {
+      for (int bit = factors[Axis] / 2; bit > 0; bit /= 2) {
+        if ((place[Axis] & bit) != 0) cells = cells.template moved<Axis, -Half>();
+        Mask evens;
+        static_for<Half>([&](auto n) SPOROS_ALWAYS_INLINE {
+          constexpr int k = decltype(n)::value;
+          evens = evens | cells.template plane<Axis, k>().template moved<Axis, k>();
+        });
+        cells = evens | evens.template moved<Axis, 1>();
+      }
+    });
+    return cells;
+  }
+
+ private:
+  template <class F>
+  SPOROS_INLINE static void for_each_axis(const F& f) {
+    static_for<Brick::rank>([&](auto n) SPOROS_ALWAYS_INLINE {
+      constexpr int axis = decltype(n)::value;
+      if constexpr (suits(axis)) f.template operator()<axis, Brick::extents()[axis] / 2>();
+    });
+  }
+};
+
 // Activates the cells that the active cells of a source brick cover at another scale.
 template <class Tree, class SourceTree>
 struct ActivateRescaled {
@@ -29,8 +86,10 @@ struct ActivateRescaled {
   SPOROS_INLINE void operator()(int64_t n) const {
     const Point origin = sources.origin(n);
     if constexpr (std::same_as<Brick, SourceBrick>) {
-      if (finer == coarser) {
-        activate_mask(tree, origin, sources.mask(n));
+      if (finer == Point::all(1) && Octaves<Brick>::suits(coarser)) {
+        Point place = Brick::quotient(origin);
+        const MaskOf<Tree> cells = Octaves<Brick>::coarsen(sources.mask(n), place, coarser);
+        activate_mask(tree, place * Brick::extents(), cells);
         return;
       }
     }
@@ -48,6 +107,11 @@ struct ActivateRescaled {
   // The part of the image in the brick that begins at `start`.
   SPOROS_INLINE MaskOf<Tree> covered(int64_t n, const Box<Tree::rank>& source, const Point& start,
                                      const Box<Tree::rank>& image) const {
+    if constexpr (std::same_as<Brick, SourceBrick>) {
+      if (coarser == Point::all(1) && Octaves<Brick>::suits(finer)) {
+        return Octaves<Brick>::refine(sources.mask(n), Brick::quotient(start), finer);
+      }
+    }
     const Box<Tree::rank> target = intersection(image, {start, start + Brick::extents()});
     const Box<Tree::rank> feeding = intersection(rescale(target, coarser, finer), source);
     // What the k-th feeding cell of each axis covers. This takes the divisions out of the loop over the cells.

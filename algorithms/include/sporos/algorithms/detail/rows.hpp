@@ -40,6 +40,9 @@ struct RowLoop : BrickShape<Brick> {
   const uint64_t* masks;
   const int64_t* first_rows;
   int64_t count;
+  const void* grid_stamp;  // Of the grid whose views the functor holds, if they are to be prefetched.
+
+  const void* family() const { return BrickShape<Brick>::looks_ahead(count) ? grid_stamp : nullptr; }
 
   template <class Group, class Visit>
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
@@ -51,7 +54,9 @@ struct RowLoop : BrickShape<Brick> {
     };
     int64_t row = first_rows[n];
     if constexpr (Group::is_one_thread) {
+      const int64_t later = BrickShape<Brick>::unit_ahead(n, count);
       for (int w = 0; w < Brick::words(); ++w) {
+        group.prefetch(int64_t{bricks[later].node} * Brick::volume() + 64 * w, masks[later * Brick::words() + w]);
         if (mask[w] == ~uint64_t{0}) {
           SPOROS_ROW_LOOP
           for (int bit = 0; bit < 64; ++bit) visit_cell(64 * w + bit, row + bit);
@@ -78,22 +83,24 @@ struct DoNothing {
 // before() runs first, once the loop has all its memory.
 template <class Brick, class Space, class Functor, class Before = DoNothing>
 void for_each_row(std::string_view label, const Space& space, const List& bricks, const uint64_t* masks,
-                  const Functor& f, const Before& before = {}) {
+                  const Functor& f, const Before& before = {}, const void* grid_stamp = nullptr) {
   if (bricks.count == 0) return before();
   Buffer buffer(space, "sporos::first_rows");
   auto* first_rows = buffer.room_for<int64_t>(bricks.count);
   parallel_scan("sporos::first_rows", RangePolicy<Space>(space, 0, bricks.count),
                 FindFirstRows{masks, Brick::words(), first_rows});
   before();
-  parallel_for(label, LoopPolicy<Space, RowLoop<Brick>>{space, {{}, bricks.entries, masks, first_rows, bricks.count}},
-               f);
+  parallel_for(
+      label,
+      LoopPolicy<Space, RowLoop<Brick>>{space, {{}, bricks.entries, masks, first_rows, bricks.count, grid_stamp}}, f);
   wait(space);  // The kernel reads the buffer.
 }
 
 template <class Tree, class Space, class Functor>
 void for_each_row(std::string_view label, const SparseGrid<Tree, Space>& grid, const Functor& f) {
   const Snapshot& snapshot = grid.storage().snapshot();
-  for_each_row<BrickOf<Tree>>(label, grid.space(), snapshot.bricks, snapshot.masks, f);
+  for_each_row<BrickOf<Tree>>(label, grid.space(), snapshot.bricks, snapshot.masks, f, DoNothing{},
+                              &grid.storage().arrays().status->stamp);
 }
 
 }  // namespace sporos::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sporos/containers/detail/topology.hpp>
+#include <sporos/core/host/streams.hpp>
 
 namespace sporos::detail {
 
@@ -15,6 +16,7 @@ class Activator : public Topology<Tree> {
   Activator() = default;
   explicit Activator(GridStorage& grid)
       : Base(grid.arrays()),
+        root_slots_(grid.arrays().root_slots),
         changed_(&grid.arrays().status->changed),
         faults_(&grid, &grid.arrays().status->fault) {
     for (int level = 0; level < leaf; ++level) nodes_[level] = grid.arrays().nodes[level];
@@ -59,9 +61,25 @@ class Activator : public Topology<Tree> {
     }
   }
 
+  // For a host thread that will soon activate cells in this word of the brick's mask.
+  SPOROS_INLINE void prefetch_mask([[maybe_unused]] uint32_t brick, [[maybe_unused]] int w = 0) const {
+    if constexpr (Base::has_leaf_masks) host::prefetch_to_write(this->template mask_word<leaf>(brick, 0) + w);
+  }
+
   // For a brick from make_brick, and cells in the domain.
   SPOROS_INLINE void activate_word(uint32_t brick, int w, uint64_t cells) const {
     if constexpr (Base::has_leaf_masks) set_bits(this->template mask_word<leaf>(brick, 0) + w, cells);
+  }
+
+  // The same for a whole mask that holds the brick's own, where no other thread uses that. It needs no atomics.
+  SPOROS_INLINE void activate_alone([[maybe_unused]] uint32_t brick, [[maybe_unused]] const uint64_t* cells) const {
+    if constexpr (Base::has_leaf_masks) {
+      uint64_t* words = this->template mask_word<leaf>(brick, 0);
+      uint64_t added = 0;
+      static_for<Base::Brick::words()>([&](int w) SPOROS_ALWAYS_INLINE { added |= cells[w] ^ words[w]; });
+      static_for<Base::Brick::words()>([&](int w) SPOROS_ALWAYS_INLINE { words[w] = cells[w]; });
+      if (added != 0) raise_flag(changed_);
+    }
   }
 
   SPOROS_INLINE Cell<Tree> activate_in(uint32_t brick, const Point& c) const {
@@ -92,6 +110,8 @@ class Activator : public Topology<Tree> {
       if (child == 0) {
         clear_bits(word, bit);
       } else {
+        if (level == 0 && root_slots_ != nullptr)
+          root_slots_[child] = static_cast<uint32_t>(link - this->children[0]) + 1;
         store_release(link, child);
       }
       return child;
@@ -128,6 +148,7 @@ class Activator : public Topology<Tree> {
   }
 
   NodeSupply nodes_[leaf];
+  uint32_t* root_slots_ = nullptr;
   int* changed_ = nullptr;
   FaultReporter faults_;
 };

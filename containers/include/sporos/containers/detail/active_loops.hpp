@@ -53,14 +53,14 @@ enum class CellsAs : std::uint8_t {
   padded_cells
 };
 
-// The view that a loop stores to. Its handle tells the host's threads to prefetch it.
+// The values of a view, for the library's own use. Holding its handle tells the host's threads to prefetch them.
 template <class T>
-struct Results {
+struct Prefetched {
   T* data = nullptr;
   Shared<FieldStorage> field;
 };
 template <>
-struct Results<void> {};
+struct Prefetched<void> {};
 
 // The active cells in a window, a brick at a time, with a Stencil of each source. Unless `Result` is void, the loop
 // stores what the functor returns in `results`, and the functor of a padded loop gets no int.
@@ -90,7 +90,7 @@ struct CellLoop : BrickShape<BrickOf<Tree>> {
   bool is_restricted;
   Topology<Tree> tree;
   Pack<const typename Stencils::value_type*...> sources;
-  [[no_unique_address]] Results<Result> results = {};
+  [[no_unique_address]] Prefetched<Result> results = {};
 
   const void* family() const { return tree.stamp; }
 

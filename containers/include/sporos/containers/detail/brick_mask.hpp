@@ -16,7 +16,7 @@ struct BrickMask {
   template <class F>
   SPOROS_INLINE static constexpr BrickMask from(const F& f) {
     BrickMask mask;
-    static_for<count>([&](int w) SPOROS_ALWAYS_INLINE { mask.words[w] = f(w); });
+    static_for<count>([&](auto w) SPOROS_ALWAYS_INLINE { mask.words[w] = f(w); });
     return mask;
   }
   SPOROS_INLINE static BrickMask load(const uint64_t* source) {
@@ -31,7 +31,8 @@ struct BrickMask {
     if (box.encloses({origin, origin + Brick::extents()})) return full();
     return from([&](int w) SPOROS_ALWAYS_INLINE { return word_inside(origin, box, w); });
   }
-  SPOROS_HOST_NOINLINE SPOROS_FUNCTION static constexpr uint64_t word_inside(Point origin, Box<Brick::rank> box, int w) {
+  SPOROS_HOST_NOINLINE SPOROS_FUNCTION static constexpr uint64_t word_inside(Point origin, Box<Brick::rank> box,
+                                                                             int w) {
     uint64_t word = 0;
     SPOROS_NO_UNROLL
     for (int bit = 0; bit < 64; ++bit) word |= uint64_t{box.contains(origin + Brick::point(64 * w + bit))} << bit;
@@ -70,6 +71,18 @@ struct BrickMask {
       });
     }
     return result;
+  }
+
+  // The cells at one place on an axis.
+  template <int Axis, int Place>
+  SPOROS_INLINE BrickMask plane() const {
+    constexpr Box<Brick::rank> box{
+        Point::from([](int axis) { return axis == Axis ? Place : 0; }),
+        Point::from([](int axis) { return axis == Axis ? Place + 1 : Brick::extents()[axis]; })};
+    return from([&](auto w) SPOROS_ALWAYS_INLINE {
+      constexpr uint64_t kept = word_inside({}, box, decltype(w)::value);
+      return words[w] & kept;
+    });
   }
 
  private:

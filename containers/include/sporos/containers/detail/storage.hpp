@@ -40,6 +40,9 @@ struct GridArrays {
   uint32_t* children[max_depth] = {};
   NodeSupply nodes[max_depth];
   HashTable hash;
+  // By node, for a large Pointer root: 1 more than the slot that links to it, or 0. Its few children can then be found
+  // without a walk through its mask.
+  uint32_t* root_slots = nullptr;
   GridStatus* status = nullptr;
 };
 

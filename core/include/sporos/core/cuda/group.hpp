@@ -85,7 +85,8 @@ class Group {
     for (Index i = slice_.rank; i < count; i += slice_.size) f(i);
   }
 
-  // Calls f with a copy of the group. For a whole warp the copy's size is a constant, so loops of constant length unroll.
+  // Calls f with a copy of the group. For a whole warp the copy's size is a constant, so loops of constant length
+  // unroll.
   template <class F>
   SPOROS_DEVICE void unrolled(const F& f) const {
     if (Width == warp_size && slice_.size == warp_size) return f(WholeWarp{});

@@ -47,7 +47,8 @@ template <class Reduction, class Value>
 SPOROS_DEVICE Value join_all(const Reduction& reduction, const Value* values, int count) {
   const int share = ceil_div(count, block_size());
   Value value = reduction.identity();
-  for (int i = thread_rank() * share; i < min(count, (thread_rank() + 1) * share); ++i) reduction.join(value, values[i]);
+  for (int i = thread_rank() * share; i < min(count, (thread_rank() + 1) * share); ++i)
+    reduction.join(value, values[i]);
   return block_scan(reduction, value);
 }
 

@@ -72,8 +72,8 @@ struct Mapping<Loop, Batch, Ordered> {
     if (unit >= loop.count) return;
     char* scratch = scratch_level == 0 ? dynamic_shared_memory() : global.own();
     const Part part{static_cast<int>(place) & ((1 << bits) - 1), bits};
-    loop.unit(Group<width, scratch_level == 0, Ordered, Batch>(slice, part, scratch + slice.index * scratch_bytes), unit,
-              visit);
+    loop.unit(Group < width, scratch_level == 0, Ordered, Batch > (slice, part, scratch + slice.index * scratch_bytes),
+              unit, visit);
     if constexpr (scratch_bytes > 0) slice.barrier();  // The next unit reuses the scratch.
   }
 
@@ -82,7 +82,9 @@ struct Mapping<Loop, Batch, Ordered> {
   SPOROS_FUNCTION static int part_bits([[maybe_unused]] const Loop& loop) {
     if constexpr (Loop::is_divisible && width == warp_size) {
       constexpr int64_t busy_warps = 4096;
-      const auto halves = [&](int bits) { return Loop::unit_items >> bits >= width && loop.count << bits <= busy_warps; };
+      const auto halves = [&](int bits) {
+        return Loop::unit_items >> bits >= width && loop.count << bits <= busy_warps;
+      };
       return int{halves(1)} + int{halves(2)} + int{halves(3)} + int{halves(4)};
     } else {
       return 0;

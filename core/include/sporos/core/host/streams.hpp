@@ -10,6 +10,10 @@ inline constexpr int cache_line = 64;
 
 // It must be inlined all the way into its loop: GCC deletes a call to a function that only prefetches.
 SPOROS_INLINE void prefetch([[maybe_unused]] const void* address) { SPOROS_ON_HOST(__builtin_prefetch(address);) }
+// A line that is read and then written would otherwise travel between cores twice.
+SPOROS_INLINE void prefetch_to_write([[maybe_unused]] const void* address) {
+  SPOROS_ON_HOST(__builtin_prefetch(address, 1);)
+}
 
 // A stream is one cache line in every 16 items, so an array of doubles is two of them.
 class Streams final : public HandleWatcher {
