@@ -14,8 +14,8 @@ function(sporos_add_library name)
       core/src/fault.cpp core/src/launch.cpp core/src/memory.cpp core/src/policy_checks.cpp core/src/shared.cpp
       core/src/spaces.cpp core/src/tool_library.cpp core/src/tools.cpp core/src/tuner.cpp core/src/view.cpp
       core/src/mpi_ending.cpp
-      core/src/host/budget.cpp core/src/host/pages.cpp core/src/host/runtime.cpp core/src/host/schedule.cpp
-      core/src/host/sort.cpp
+      core/src/host/addresses.cpp core/src/host/budget.cpp core/src/host/pages.cpp core/src/host/runtime.cpp
+      core/src/host/schedule.cpp core/src/host/sort.cpp
       containers/src/grid.cpp containers/src/pool.cpp
       algorithms/src/renumbering.cpp algorithms/src/rounding_noise.cpp)
   if(SPOROS_ENABLE_CUDA)

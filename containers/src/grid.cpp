@@ -115,7 +115,8 @@ std::exception_ptr Grid::describe(const Fault& fault, const std::string& where) 
                                  : advice + (space().grows_in_kernel() ? ""
                                              : has_appended_ ? "reserve, since a kernel that appends cannot be repeated"
                                                              : "parallel_activate or reserve");
-  return std::make_exception_ptr(CapacityError(start + "ran out of room at " + to_string(n[1]) + what + ": " + reason));
+  return std::make_exception_ptr(
+      CapacityError(start + "ran out of room at " + to_string(n[1]) + what + ": " + reason + pool.obstacle()));
 }
 
 const Snapshot& Grid::snapshot() {
@@ -166,7 +167,7 @@ void Grid::reserve(int64_t blocks) {
                         std::to_string(pool.bytes_per_node()) + " bytes: " +
                         (std::min(blocks, pool.max_nodes()) > pool.limit()
                              ? "limit_blocks is " + std::to_string(pool.limit())
-                             : "that much memory is not available"));
+                             : "that much memory is not available" + pool.obstacle()));
   }
   if (space().grows_in_kernel()) return;
   // At worst each block has a parent to itself. That is rare, so the levels above get a bounded share of the device.

@@ -174,7 +174,8 @@ Pool& Nodes::add_pool(int level) {
                    columns_.emplace_back(pool, label + "::keys", 1, sizeof(HashEntry)).as<HashEntry>(),
                    &arrays.status->bucket_bits};
     size_buckets();
-    if (bucket_bits_ == 0) throw CapacityError("grid '" + label + "' has no memory for its hash table");
+    if (bucket_bits_ == 0)
+      throw CapacityError("grid '" + label + "' has no memory for its hash table" + buckets_->obstacle());
   }
   return pool;
 }

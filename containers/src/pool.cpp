@@ -51,6 +51,13 @@ size_t Pool::bytes_per_node() const {
   return total;
 }
 
+std::string Pool::obstacle() const {
+  for (const Column* column : columns_) {
+    if (std::string text = column->arena_.obstacle(); !text.empty()) return text;
+  }
+  return "";
+}
+
 void Pool::write(int64_t* count, int64_t value) const {
   if (space_.on_host()) return store_release(count, value);
   runtime(space_).copy(space_, count, &value, sizeof(value));
@@ -194,7 +201,7 @@ Column::Column(Pool& pool, const std::string& label, int64_t items, size_t item_
   const std::lock_guard lock(pool.mutex_);
   if (!arena_.grow_to(bytes_for(pool.committed_))) {
     throw CapacityError("'" + label + "' needs " + std::to_string(bytes_for(pool.committed_)) +
-                        " bytes, more than is available");
+                        " bytes, more than is available" + arena_.obstacle());
   }
   prepare(0, pool.committed_ + 1);
   runtime(pool.space_).wait(pool.space_);

@@ -29,6 +29,8 @@ class Pool {
   int64_t highest() const { return highest_; }
   size_t bytes() const;
   size_t bytes_per_node() const;
+  // As Arena::obstacle.
+  std::string obstacle() const;
   const std::vector<Column*>& columns() const { return columns_; }
 
   // Each returns false if the limit or the memory does not allow it.

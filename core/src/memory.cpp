@@ -47,7 +47,9 @@ Arena::~Arena() {
 bool Arena::grow_to(size_t bytes, size_t keep_free) {
   if (bytes <= committed_) return true;
   if (bytes > range_.bytes) return false;
-  return set_committed(runtime(space_).commit(space_, range_, committed_, bytes, keep_free));
+  const Committed grown = runtime(space_).commit(space_, range_, committed_, bytes, keep_free);
+  obstacle_ = grown.obstacle;
+  return set_committed(grown.bytes);
 }
 
 void Arena::shrink_to(size_t bytes) {

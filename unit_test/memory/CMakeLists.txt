@@ -6,7 +6,8 @@ endif()
 # The linker cannot wrap the calls that a shared library makes.
 if(NOT BUILD_SHARED_LIBS)
   sporos_add_test_program(shortage_test SOURCES shortage_test.cpp host_allocations.cpp LIBRARIES Sporos::sporos)
-  foreach(function posix_memalign free mmap munmap mprotect _Znwm _ZnwmSt11align_val_t)
+  foreach(function posix_memalign free _Znwm _ZnwmSt11align_val_t _ZN6sporos6detail4host11claim_pagesEPcmmm
+                   _ZN6sporos6detail4host12return_pagesEPcmm)
     target_link_options(shortage_test PRIVATE LINKER:--wrap=${function})
   endforeach()
 endif()

@@ -11,9 +11,12 @@ namespace {
 
 int version = 0;
 size_t container_limit = 0;
+size_t mapping_limit = 0;
 
 // The cache fills the rest of the group, as it does in one that has read large files more than once.
 std::optional<std::string> container_file(const std::string& path) {
+  if (mapping_limit > 0 && path == "/proc/sys/vm/max_map_count") return std::to_string(mapping_limit);
+  if (version == 0) return std::nullopt;
   const bool is_old = version == 1;
   const std::string group = is_old ? "/sys/fs/cgroup/memory/job/" : "/sys/fs/cgroup/job/";
   if (path == "/proc/self/cgroup") return is_old ? "5:cpu:/\n4:memory:/job/step/task\n" : "0::/job/step/task\n";
@@ -36,6 +39,8 @@ void enter_container(int cgroup_version, size_t limit) {
   container_limit = limit;
 }
 
+void pretend_mapping_limit(size_t mappings) { mapping_limit = mappings; }
+
 size_t process_status(const std::string& key) {
   std::ifstream status("/proc/self/status");
   for (std::string word; word != key && status >> word;) {
@@ -49,7 +54,7 @@ size_t process_status(const std::string& key) {
 
 // std::ifstream opens its files with this.
 extern "C" FILE* fopen64(const char* path, const char* mode) {
-  const auto text = test::version == 0 ? std::nullopt : test::container_file(path);
+  const auto text = test::container_file(path);
   if (!text) return reinterpret_cast<decltype(&fopen64)>(dlsym(RTLD_NEXT, "fopen64"))(path, mode);
   FILE* file = std::tmpfile();
   std::fputs(text->c_str(), file);

@@ -1,4 +1,5 @@
 // What grids take of a process's memory and addresses, and how they meet its limits. Each test has a process to itself.
+#include "../../core/src/host/addresses.hpp"
 #include "container.hpp"
 #include "support/grids.hpp"
 
@@ -73,22 +74,63 @@ TEST(Footprint, GrowthBeyondTheAddressLimitThrows) {
     fill_blocks(x, 10'000);
     limit_addresses(process_status("VmSize:") + 64 * mib);
     const Field y("y", Grid("limited"));
-    EXPECT_TRUE(throws<sp::CapacityError>([&] { fill_blocks(y, 1 << 18); }, {"'limited'", "'fill'", "memory"}));
+    EXPECT_TRUE(throws<sp::CapacityError>([&] { fill_blocks(y, 1 << 18); }, {"'limited'", "'fill'", "ulimit -v"}));
     EXPECT_EQ(y(0, 0, 0) + x(0, 0, 0), 2);
   });
 }
 
-#ifdef __x86_64__
-// An array cannot grow beyond its range, and no machine that runs the tests could fill one.
-TEST(Footprint, AViewHasRoomForTheStatedSize) {
+// Each grid has one cell and four views.
+void add_small_grids(std::vector<Field>& views, int grids) {
+  for (int n = 0; n < grids; ++n) {
+    const Grid grid("small");
+    for (int k = 0; k < 4; ++k) views.emplace_back("x", grid)(grid.activate(0, 0, 0)) = static_cast<float>(n);
+  }
+}
+
+void expect_room_beside_small_grids() {
+  std::vector<Field> views;
+  add_small_grids(views, 5000);
+  const Field newest("x", Grid("newest"));
+  fill_blocks(newest, 200'000);
+  EXPECT_EQ(sp::sum(newest), 200'000);
+  fill_blocks(views[0], 50'000);
+  EXPECT_EQ(sp::sum(views[0]), 50'000);
+  for (size_t n = 4; n < views.size(); ++n) ASSERT_EQ(views[n](0, 0, 0), n / 4);
+
+  // No machine that runs the tests should be filled, so this only asks whether the addresses are there.
+  const size_t memory = sp::detail::runtime(MainSpace()).total_memory();
+  EXPECT_GE(sp::detail::host::room_of(sp::detail::runtime(MainSpace()).reserve(memory).start), memory);
+}
+
+TEST(Footprint, AGridGrowsBesideThousandsOfOthers) {
+  in_new_process(expect_room_beside_small_grids);
   in_new_process([] {
-    const auto room = [] { return sp::detail::runtime(MainSpace()).reserve(size_t{1} << 50).bytes / mib; };
-    EXPECT_NEAR(static_cast<double>(room()), 512 << 10, 16 << 10);
-    limit_addresses(size_t{1} << 45);
-    EXPECT_NEAR(static_cast<double>(room()), 64 << 10, 2);
+    limit_addresses(8192 * mib);
+    expect_room_beside_small_grids();
   });
 }
-#endif
+
+TEST(Footprint, TheLimitOnMappingsIsNamedAndLeavesTheApplicationSome) {
+  in_new_process([] {
+    limit_addresses(8192 * mib);
+    pretend_mapping_limit(2000);
+    std::vector<Field> views;
+    EXPECT_TRUE(throws<sp::CapacityError>([&] { add_small_grids(views, 200); }, {"max_map_count"}));
+    EXPECT_GT(views.size(), 4 * 150U);
+    views.resize(4 * 100);
+    add_small_grids(views, 50);
+  });
+}
+
+TEST(Footprint, ANewViewHoldsNothingOfAnOldOne) {
+  for (const int blocks : {3, 3, 5000, 5000, 3}) {
+    const Field x("x", Grid("grid"));
+    sp::activate(x.grid(), {{0, 0, 0}, {8 * blocks, 8, 8}});
+    EXPECT_EQ(x.grid().active_count(), 512 * blocks);
+    EXPECT_EQ(sp::norm_1(x), 0);
+    sp::fill(x, 1);
+  }
+}
 
 constexpr size_t container_limit = 400 * mib;
 

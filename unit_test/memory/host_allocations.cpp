@@ -2,7 +2,6 @@
 #include "allocations.hpp"
 
 #include <malloc.h>
-#include <sys/mman.h>
 
 #include <atomic>
 #include <cerrno>
@@ -53,22 +52,21 @@ void __wrap_free(void* data) {
   __real_free(data);
 }
 
-void* __real_mmap(void* start, size_t bytes, int protection, int flags, int file, off_t offset);
-void* __wrap_mmap(void* start, size_t bytes, int protection, int flags, int file, off_t offset) {
-  void* mapped = fails(false) ? MAP_FAILED : __real_mmap(start, bytes, protection, flags, file, offset);
-  if (mapped != MAP_FAILED && (flags & MAP_FIXED) == 0) held += bytes;
-  return mapped;
+// host::claim_pages and host::return_pages, through which every array grows and shrinks.
+#define CLAIM_PAGES(prefix) prefix##_ZN6sporos6detail4host11claim_pagesEPcmmm
+#define RETURN_PAGES(prefix) prefix##_ZN6sporos6detail4host12return_pagesEPcmm
+
+bool CLAIM_PAGES(__real_)(char* array, size_t committed, size_t added, size_t keep_free);
+bool CLAIM_PAGES(__wrap_)(char* array, size_t committed, size_t added, size_t keep_free) {
+  const bool is_claimed = !fails(false) && CLAIM_PAGES(__real_)(array, committed, added, keep_free);
+  if (is_claimed) held += added;
+  return is_claimed;
 }
 
-int __real_munmap(void* start, size_t bytes);
-int __wrap_munmap(void* start, size_t bytes) {
-  held -= bytes;
-  return __real_munmap(start, bytes);
-}
-
-int __real_mprotect(void* start, size_t bytes, int protection);
-int __wrap_mprotect(void* start, size_t bytes, int protection) {
-  return fails(false) ? -1 : __real_mprotect(start, bytes, protection);
+void RETURN_PAGES(__real_)(char* array, size_t kept, size_t dropped);
+void RETURN_PAGES(__wrap_)(char* array, size_t kept, size_t dropped) {
+  held -= dropped;
+  RETURN_PAGES(__real_)(array, kept, dropped);
 }
 
 // operator new, plain and aligned. LeakSanitizer looks for the leaks of these.

@@ -74,11 +74,11 @@ class CudaRuntime final : public Runtime {
 
   AddressRange reserve(size_t bytes) override { return cuda::reserve_pages(bytes); }
 
-  size_t commit(AnySpace space, AddressRange range, size_t committed, size_t bytes, size_t keep_free) override {
-    if (keep_free >= worth_asking && bytes - committed + keep_free > free_memory()) return committed;
+  Committed commit(AnySpace space, AddressRange range, size_t committed, size_t bytes, size_t keep_free) override {
+    if (keep_free >= worth_asking && bytes - committed + keep_free > free_memory()) return {committed};
     const size_t total = cuda::commit_pages(range, committed, bytes);
     set_bytes(space, range.start + committed, 0, total - committed);
-    return total;
+    return {total};
   }
 
   size_t decommit(AddressRange range, size_t /*committed*/, size_t bytes) noexcept override {

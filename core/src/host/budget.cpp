@@ -118,17 +118,16 @@ size_t free_addresses() {
 }
 
 bool is_available(size_t bytes) {
-  if (bytes > free_addresses()) return false;
   const size_t free = free_memory();
   return bytes + claimed <= free || bytes + unwritten_memory() <= free;
 }
 
 // It does not throw, because a kernel may be waiting for the answer.
-bool claim(size_t bytes, size_t spare) {
+bool claim(size_t bytes, size_t spare, size_t spare_addresses) {
   if (bytes > physical_memory()) return false;
   if (unchecked.fetch_add(bytes) + bytes >= interval) {
     try {
-      if (!is_available(bytes + spare)) return false;
+      if (!is_available(bytes + spare) || bytes + spare_addresses > free_addresses()) return false;
     } catch (const std::bad_alloc&) {
       return false;
     }
@@ -155,12 +154,18 @@ size_t address_limit() {
   return getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY ? limit.rlim_cur : SIZE_MAX;
 }
 
-bool claim_memory(size_t bytes) { return claim(bytes, 2 * interval); }
+size_t mapping_budget() {
+  static const size_t allowed = read_number("/proc/sys/vm/max_map_count").value_or(65530);
+  return allowed - allowed / 8;
+}
+
+bool claim_memory(size_t bytes) { return claim(bytes, 2 * interval, 0); }
 
 void return_memory(size_t bytes) { claimed -= bytes; }
 
 bool claim_pages(char* array, size_t committed, size_t added, size_t keep_free) {
-  if (!claim(added, 4 * interval + std::max(keep_free, claimed / 16))) return false;
+  const size_t upkeep = std::max(keep_free, claimed / 16);
+  if (!claim(added, 4 * interval + upkeep, 2 * interval + upkeep)) return false;
   try {
     const std::lock_guard lock(arrays().mutex);
     arrays().committed[array] = committed + added;

@@ -9,6 +9,8 @@ size_t physical_memory();
 size_t page_size();
 // What `ulimit -v` allows, or SIZE_MAX.
 size_t address_limit();
+// How many mappings Sporos may make, and still leave the application some.
+size_t mapping_budget();
 
 // Counts the bytes as Sporos's, unless the machine or the container cannot supply them.
 [[nodiscard]] bool claim_memory(size_t bytes);

@@ -1,14 +1,12 @@
 // Reserves addresses on the host, and commits memory to them in steps. See Runtime for the meaning of each.
 #pragma once
 
-#include <sporos/core/detail/runtime.hpp>
+#include "addresses.hpp"
 
 namespace sporos::detail::host {
 
-inline constexpr size_t huge_page = size_t{2} << 20;
-
 AddressRange reserve_pages(size_t bytes);
-size_t commit_pages(AddressRange range, size_t committed, size_t bytes, size_t keep_free);
+Committed commit_pages(AddressRange range, size_t committed, size_t bytes, size_t keep_free);
 void prefault_pages(char* start, size_t bytes);
 size_t decommit_pages(AddressRange range, size_t committed, size_t bytes) noexcept;
 void release_pages(AddressRange range, size_t committed) noexcept;

@@ -56,7 +56,7 @@ class HostRuntime final : public Runtime {
   }
 
   AddressRange reserve(size_t bytes) override { return host::reserve_pages(bytes); }
-  size_t commit(AnySpace /*space*/, AddressRange range, size_t committed, size_t bytes, size_t keep_free) override {
+  Committed commit(AnySpace /*space*/, AddressRange range, size_t committed, size_t bytes, size_t keep_free) override {
     return host::commit_pages(range, committed, bytes, keep_free);
   }
   void prefault(char* start, size_t bytes) override { host::prefault_pages(start, bytes); }

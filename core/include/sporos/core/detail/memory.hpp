@@ -59,6 +59,8 @@ class Arena {
 
   char* data() const { return range_.start; }
   size_t bytes() const { return committed_; }
+  // For a message about the last growth that failed: its cause in brackets, or nothing if memory was simply short.
+  std::string obstacle() const { return obstacle_ != nullptr ? std::string(" (") + obstacle_ + ")" : ""; }
 
  private:
   // Returns whether that is a change.
@@ -68,6 +70,7 @@ class Arena {
   std::string label_;
   AddressRange range_;
   size_t committed_ = 0;
+  const char* obstacle_ = nullptr;
   bool tool_knows_ = false;
 };
 

@@ -14,9 +14,17 @@ struct SortArrays {
 };
 
 struct AddressRange {
+  // Whether the system knows that the addresses are taken; if not, how pages are mapped at them.
+  enum class Mapping : std::uint8_t { ahead, where_free, forced };
+
   char* start = nullptr;
   size_t bytes = 0;
-  bool is_mapped = true;  // Whether the system, and not only Sporos, knows that the addresses are taken.
+  Mapping mapping = Mapping::ahead;
+};
+
+struct Committed {
+  size_t bytes;
+  const char* obstacle = nullptr;  // If growth failed: any cause other than a lack of memory.
 };
 
 class Runtime {
@@ -39,7 +47,7 @@ class Runtime {
   virtual AddressRange reserve(size_t bytes) = 0;
   // Puts zeroed memory behind the range up to at least `bytes`. Returns the new total, or the old one if it cannot
   // and still leave `keep_free` available.
-  virtual size_t commit(AnySpace space, AddressRange range, size_t committed, size_t bytes, size_t keep_free) = 0;
+  virtual Committed commit(AnySpace space, AddressRange range, size_t committed, size_t bytes, size_t keep_free) = 0;
   // A hint that this committed memory is about to be written.
   virtual void prefault(char* /*start*/, size_t /*bytes*/) {}
   // Gives back the memory beyond `bytes`, as far as it can. Returns the new total.
