@@ -40,7 +40,9 @@ struct Region {
 
 // Unwritten pages cost nothing, so the arrays in it need no call to the system to grow.
 Region map_region(size_t bytes) {
-  if (address_limit() != SIZE_MAX) return {};
+  // Valgrind, which keeps stacks at low addresses, would take minutes to search such a mapping for pointers.
+  const bool is_valgrind = address_of(__builtin_frame_address(0)) < Address{1} << 37;
+  if (is_valgrind || address_limit() != SIZE_MAX) return {};
   void* mapped = mmap(nullptr, bytes + huge_page, PROT_READ | PROT_WRITE, anonymous, -1, 0);
   if (mapped == MAP_FAILED) return {};
   madvise(mapped, bytes + huge_page, MADV_NOHUGEPAGE);  // A small array stays small.
