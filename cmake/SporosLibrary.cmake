@@ -7,20 +7,23 @@ function(sporos_add_library name)
   configure_file("${Sporos_SOURCE_DIR}/core/config.hpp.in" "${generated}/sporos/config.hpp")
 
   set(kernels
-      core/src/copy.cpp
-      containers/src/fields.cpp containers/src/lists.cpp containers/src/nodes.cpp containers/src/removal.cpp
-      algorithms/src/bin_storage.cpp)
+      core/src/memory/copy.cpp
+      containers/src/fields/fields.cpp containers/src/storage/nodes.cpp containers/src/storage/removal.cpp
+      containers/src/traversal/lists.cpp
+      algorithms/src/particles/bin_storage.cpp)
+  set(host core/src/backends/host)
+  set(cuda core/src/backends/cuda)
   set(plain
-      core/src/fault.cpp core/src/launch.cpp core/src/memory.cpp core/src/policy_checks.cpp core/src/shared.cpp
-      core/src/spaces.cpp core/src/tool_library.cpp core/src/tools.cpp core/src/tuner.cpp core/src/view.cpp
-      core/src/mpi_ending.cpp
-      core/src/host/addresses.cpp core/src/host/budget.cpp core/src/host/pages.cpp core/src/host/runtime.cpp
-      core/src/host/schedule.cpp core/src/host/sort.cpp
-      containers/src/grid.cpp containers/src/pool.cpp
-      algorithms/src/renumbering.cpp algorithms/src/rounding_noise.cpp)
+      core/src/dispatch/fault.cpp core/src/dispatch/launch.cpp core/src/dispatch/policy_checks.cpp
+      core/src/dispatch/spaces.cpp core/src/dispatch/tuner.cpp
+      core/src/memory/owners.cpp core/src/memory/shared.cpp core/src/memory/view.cpp
+      core/src/tools/mpi_ending.cpp core/src/tools/tool_library.cpp core/src/tools/tools.cpp
+      ${host}/addresses.cpp ${host}/budget.cpp ${host}/pages.cpp ${host}/runtime.cpp ${host}/schedule.cpp ${host}/sort.cpp
+      containers/src/storage/grid.cpp containers/src/storage/pool.cpp
+      algorithms/src/particles/renumbering.cpp algorithms/src/solvers/rounding_noise.cpp)
   if(SPOROS_ENABLE_CUDA)
-    list(APPEND kernels core/src/cuda/runtime.cpp core/src/cuda/sort.cpp)
-    list(APPEND plain core/src/cuda/device.cpp core/src/cuda/launch.cpp core/src/cuda/pages.cpp)
+    list(APPEND kernels ${cuda}/runtime.cpp ${cuda}/sort.cpp)
+    list(APPEND plain ${cuda}/device.cpp ${cuda}/launch.cpp ${cuda}/pages.cpp)
   endif()
   list(TRANSFORM kernels PREPEND "${Sporos_SOURCE_DIR}/")
   list(TRANSFORM plain PREPEND "${Sporos_SOURCE_DIR}/")
@@ -34,7 +37,7 @@ function(sporos_add_library name)
   target_include_directories(${name} PUBLIC "$<BUILD_INTERFACE:${generated}>")
   # The version is that of the application's nvcc. From 13.2 on it has no need of this header, and rejects it.
   set(nvcc_options --extended-lambda --expt-relaxed-constexpr -Werror=cross-execution-space-call
-      "$<$<VERSION_LESS:$<CUDA_COMPILER_VERSION>,13.2>:-Xcompiler=-include,sporos/core/cuda/lambda_linkage.hpp>")
+      "$<$<VERSION_LESS:$<CUDA_COMPILER_VERSION>,13.2>:-Xcompiler=-include,sporos/core/backends/cuda/lambda_linkage.hpp>")
   target_compile_options(${name} PUBLIC "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${nvcc_options}>")
   target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
   if(SPOROS_ENABLE_OPENMP)

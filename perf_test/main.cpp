@@ -1,5 +1,5 @@
 // Takes Google Benchmark's options, and --tiny. Fails if any result is wrong.
-#include <sporos/core/spaces.hpp>
+#include <sporos/core/dispatch/spaces.hpp>
 
 #include "harness.hpp"
 #include "peers/peers.hpp"

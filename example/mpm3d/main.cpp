@@ -1,4 +1,4 @@
-#include <sporos/core/spaces.hpp>
+#include <sporos/core/dispatch/spaces.hpp>
 
 #include <unistd.h>
 #include <nlohmann/json.hpp>

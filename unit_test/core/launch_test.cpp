@@ -1,7 +1,7 @@
 // What surrounds a kernel: errors, atomics, the tuner and tools.
 #include "common.hpp"
 
-#include <sporos/core/detail/tools.hpp>
+#include <sporos/core/tools/tools.hpp>
 
 #include <dlfcn.h>
 

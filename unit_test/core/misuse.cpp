@@ -1,6 +1,6 @@
 // Each case must fail to compile, with the message that CMakeLists.txt expects.
-#include <sporos/core/md_range_policy.hpp>
-#include <sporos/core/parallel.hpp>
+#include <sporos/core/dispatch/md_range_policy.hpp>
+#include <sporos/core/dispatch/parallel.hpp>
 
 namespace sp = sporos;
 

@@ -1,6 +1,6 @@
 // A program for a tool to report on.
-#include <sporos/core/parallel.hpp>
-#include <sporos/core/range_policy.hpp>
+#include <sporos/core/dispatch/parallel.hpp>
+#include <sporos/core/dispatch/range_policy.hpp>
 
 int main() {
   for (const char* label : {"one", "two"}) {

@@ -1,4 +1,4 @@
-# The target `headers` compiles each public header alone. Nothing is optimised, since no code is run.
+# The target `headers` compiles each header alone, but for those of the back ends and the components' internals. Nothing is optimised, since no code is run.
 add_custom_target(headers)
 
 function(compile_headers_alone library)
@@ -6,7 +6,7 @@ function(compile_headers_alone library)
   foreach(folder IN LISTS ARGN)
     set(include "${Sporos_SOURCE_DIR}/${folder}/include")
     file(GLOB_RECURSE headers CONFIGURE_DEPENDS RELATIVE "${include}" "${include}/*.hpp")
-    list(FILTER headers EXCLUDE REGEX "/(detail|host|cuda)/")
+    list(FILTER headers EXCLUDE REGEX "/(detail|backends)/")
     foreach(header IN LISTS headers)
       file(CONFIGURE OUTPUT "${header}.cpp" CONTENT "#include <${header}>\n")
       list(APPEND sources "${CMAKE_CURRENT_BINARY_DIR}/${header}.cpp")

@@ -1,5 +1,5 @@
 // Types at their limits. With BEYOND set to 1 each is one step past, and the compiler must name that limit.
-#include <sporos/containers/tree.hpp>
+#include <sporos/containers/tree/tree.hpp>
 #include <sporos/core.hpp>
 
 #ifndef BEYOND

@@ -1,6 +1,6 @@
 #include "allocations.hpp"
 
-#include <sporos/core/spaces.hpp>
+#include <sporos/core/dispatch/spaces.hpp>
 #include <stand_in/control.hpp>
 
 namespace test {

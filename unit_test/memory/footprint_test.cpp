@@ -1,5 +1,5 @@
 // What grids take of a process's memory and addresses, and how they meet its limits. Each test has a process to itself.
-#include "../../core/src/host/addresses.hpp"
+#include "../../core/src/backends/host/addresses.hpp"
 #include "container.hpp"
 #include "support/grids.hpp"
 

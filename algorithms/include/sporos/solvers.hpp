@@ -1,6 +1,6 @@
 // Linear solvers on the active cells of a grid.
 #pragma once
 
-#include <sporos/algorithms/conjugate_gradients.hpp>
-#include <sporos/algorithms/multigrid.hpp>
+#include <sporos/algorithms/solvers/conjugate_gradients.hpp>
+#include <sporos/algorithms/solvers/multigrid.hpp>
 #include <sporos/containers.hpp>

@@ -1,17 +1,17 @@
 // Spaces, dense views, policies and patterns.
 #pragma once
 
-#include <sporos/core/atomics.hpp>
-#include <sporos/core/copy.hpp>
+#include <sporos/core/dispatch/md_range_policy.hpp>
+#include <sporos/core/dispatch/parallel.hpp>
+#include <sporos/core/dispatch/range_policy.hpp>
+#include <sporos/core/dispatch/reducers.hpp>
+#include <sporos/core/dispatch/spaces.hpp>
+#include <sporos/core/dispatch/team_policy.hpp>
+#include <sporos/core/dispatch/team_ranges.hpp>
+#include <sporos/core/dispatch/tuner.hpp>
 #include <sporos/core/error.hpp>
-#include <sporos/core/md_range_policy.hpp>
-#include <sporos/core/parallel.hpp>
-#include <sporos/core/range_policy.hpp>
-#include <sporos/core/reducers.hpp>
-#include <sporos/core/spaces.hpp>
-#include <sporos/core/subview.hpp>
-#include <sporos/core/team_policy.hpp>
-#include <sporos/core/team_ranges.hpp>
-#include <sporos/core/tuner.hpp>
-#include <sporos/core/vec.hpp>
-#include <sporos/core/view.hpp>
+#include <sporos/core/math/vec.hpp>
+#include <sporos/core/memory/atomics.hpp>
+#include <sporos/core/memory/copy.hpp>
+#include <sporos/core/memory/subview.hpp>
+#include <sporos/core/memory/view.hpp>

@@ -6,7 +6,7 @@
 // each borrows the true values, runs its kernel again, and returns them.
 #include "spread.hpp"
 
-#include <sporos/core/detail/launch.hpp>
+#include <sporos/core/dispatch/launch.hpp>
 
 #include <algorithm>
 #include <deque>

@@ -52,7 +52,7 @@ void copy_now(AnySpace space, void* to, const void* from, size_t bytes) {
 
 Bricks list_bricks(GridStorage& grid, const LevelShape& leaf) {
   const Snapshot& snapshot = grid.snapshot();
-  const auto masks = download(grid.space(), snapshot.masks, snapshot.bricks.count * leaf.words());
+  const auto masks = download(grid.space(), snapshot.bricks.masks, snapshot.bricks.count * leaf.words());
   uint32_t position = 0;
   Bricks bricks;
   bricks.reserve(static_cast<size_t>(snapshot.bricks.count));
@@ -98,13 +98,13 @@ BricksByRank trade(Communicator& ranks, const Step& step, const std::function<vo
   return incoming;
 }
 
-BrickList::BrickList(AnySpace space, const LevelShape& leaf)
+UploadedBricks::UploadedBricks(AnySpace space, const LevelShape& leaf)
     : space_(space),
       words_(leaf.words()),
       entries_(space, "sporos::mpi::bricks"),
       masks_(space, "sporos::mpi::masks") {}
 
-void BrickList::assign(const Bricks& bricks) {
+void UploadedBricks::assign(const Bricks& bricks) {
   std::vector<ListEntry> entries;
   std::vector<uint64_t> masks;
   snapshot_ = {};
@@ -113,8 +113,7 @@ void BrickList::assign(const Bricks& bricks) {
     masks.insert(masks.end(), brick.cells.words.begin(), brick.cells.words.begin() + words_);
     snapshot_.active_cells += brick.cells.count();
   }
-  snapshot_.masks = upload(space_, masks_, masks);
-  snapshot_.bricks = {upload(space_, entries_, entries), std::ssize(entries)};
+  snapshot_.bricks = {{upload(space_, entries_, entries), std::ssize(entries)}, upload(space_, masks_, masks)};
 }
 
 }  // namespace sporos::detail

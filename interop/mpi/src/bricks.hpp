@@ -1,8 +1,8 @@
 // Sets of cells on the host, brick by brick. The ranks work out who needs what on these.
 #pragma once
 
-#include <sporos/containers/detail/storage.hpp>
-#include <sporos/core/detail/memory.hpp>
+#include <sporos/containers/storage/storage.hpp>
+#include <sporos/core/memory/owners.hpp>
 #include <sporos/mpi/detail/communicator.hpp>
 
 #include <array>
@@ -64,9 +64,9 @@ void remove_cells(GridStorage& grid, const TreeShape& tree, const std::function<
 BricksByRank trade(Communicator& ranks, const Step& step, const std::function<void(BricksByRank&)>& address);
 
 // Bricks in a space's memory, for a loop to run over.
-class BrickList {
+class UploadedBricks {
  public:
-  BrickList(AnySpace space, const LevelShape& leaf);
+  UploadedBricks(AnySpace space, const LevelShape& leaf);
 
   void assign(const Bricks& bricks);
   const Snapshot& snapshot() const { return snapshot_; }

@@ -1,7 +1,7 @@
 #include "channel.hpp"
 
-#include <sporos/core/detail/tools.hpp>
 #include <sporos/core/error.hpp>
+#include <sporos/core/tools/tools.hpp>
 
 #include <algorithm>
 #include <mutex>

@@ -1,4 +1,4 @@
-#include <sporos/core/detail/launch.hpp>
+#include <sporos/core/dispatch/launch.hpp>
 #include <sporos/core/error.hpp>
 #include <sporos/mpi/detail/communicator.hpp>
 

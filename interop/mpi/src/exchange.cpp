@@ -1,5 +1,5 @@
 // Values into ghosts, and sums out of them.
-#include <sporos/core/detail/launch.hpp>
+#include <sporos/core/dispatch/launch.hpp>
 
 #include "spread.hpp"
 

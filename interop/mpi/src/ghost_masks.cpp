@@ -1,6 +1,6 @@
 #include "ghost_masks.hpp"
 
-#include <sporos/core/detail/library_launch.hpp>
+#include <sporos/core/dispatch/library_launch.hpp>
 
 namespace sporos::detail {
 namespace {
@@ -16,7 +16,7 @@ struct ShowGhosts {
 
 void GhostMasks::assign(GridStorage& grid, const TreeShape& tree, const Bricks& ghosts) {
   // Loops in list order read the snapshot's masks, and those in storage order the tree's, if it has any.
-  auto* listed = const_cast<uint64_t*>(grid.snapshot().masks);
+  auto* listed = const_cast<uint64_t*>(grid.snapshot().bricks.masks);
   uint64_t* stored = grid.arrays().masks[tree.leaf()];
   const int64_t length = tree.levels[tree.leaf()].words();
   std::vector<Word> words;

@@ -1,6 +1,6 @@
 #include "knowledge.hpp"
 
-#include <sporos/core/detail/launch.hpp>
+#include <sporos/core/dispatch/launch.hpp>
 
 #include <algorithm>
 

@@ -82,7 +82,7 @@ void Spread::activate_bricks(BricksByRank& incoming) const {
   Bricks all;
   for (const Bricks& some : incoming) all.insert(all.end(), some.begin(), some.end());
   if (all.empty()) return;
-  BrickList list(local_->space(), leaf());
+  UploadedBricks list(local_->space(), leaf());
   list.assign(all);
   Buffer buffer(local_->space(), "sporos::mpi::nodes");
   activate_(local_, list.snapshot(), buffer.room_for<uint32_t>(std::ssize(all)));

@@ -1,6 +1,6 @@
 #include "route.hpp"
 
-#include <sporos/core/detail/library_launch.hpp>
+#include <sporos/core/dispatch/library_launch.hpp>
 
 namespace sporos::detail {
 namespace {

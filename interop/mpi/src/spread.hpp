@@ -23,8 +23,8 @@ struct Ghosts {
   Reach reach;
   uint64_t bit = 0;
   Route route;  // From their owners.
-  BrickList interior;
-  BrickList border;
+  UploadedBricks interior;
+  UploadedBricks border;
 };
 
 class Spread final : public Partition {
@@ -109,7 +109,7 @@ class Spread final : public Partition {
   Shared<GridStorage> local_;
   Curve curve_;
   Knowledge knowledge_;
-  BrickList owned_;
+  UploadedBricks owned_;
   Bricks ghost_bricks_;
   GhostMasks ghost_masks_;
   std::vector<std::shared_ptr<const Ghosts>> ghosts_;

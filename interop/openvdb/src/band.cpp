@@ -50,7 +50,7 @@ void Band::take_sides(const VdbCells& cells) {
     for_each_block("sporos::vdb::sides", static_cast<size_t>(cells.bricks.count), [&](size_t n) {
       BandBrick& brick = bricks[find(to_rank<3>(cells.bricks.entries[n].origin)) - bricks.data()];
       const T* values = values_of<T>(cells, n);
-      const uint64_t* active = cells.masks + n * VdbBrick::words();
+      const uint64_t* active = cells.bricks.masks + n * VdbBrick::words();
       for (int bit = 0; bit < brick_cells; ++bit) {
         const int8_t side = side_of(values[bit], background);
         if ((active[bit / 64] >> bit % 64 & 1) != 0) brick.cells[bit].side = side == 0 ? for_unset : side;

@@ -1,6 +1,6 @@
 #include "halves.hpp"
 
-#include <sporos/core/detail/floating.hpp>
+#include <sporos/core/math/floating.hpp>
 
 #include "host_loop.hpp"
 
@@ -44,7 +44,7 @@ void require_halves_of(const VdbCells& cells) {
     const ListEntry& brick = cells.bricks.entries[n];
     const T* values = static_cast<const T*>(cells.values) + size_t{brick.node} * VdbBrick::volume() * components;
     for (int bit = 0; bit < VdbBrick::volume(); ++bit) {
-      if ((cells.masks[n * VdbBrick::words() + bit / 64] >> bit % 64 & 1) == 0) continue;
+      if ((cells.bricks.masks[n * VdbBrick::words() + bit / 64] >> bit % 64 & 1) == 0) continue;
       for (int component = 0; component < components; ++component) {
         const double size = finite_size(values[bit * components + component]);
         if (size > by_brick[n].size) by_brick[n] = {size, to_rank<3>(brick.origin) + VdbBrick::point(bit)};

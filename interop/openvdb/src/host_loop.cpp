@@ -1,7 +1,7 @@
 #include "host_loop.hpp"
 
-#include <sporos/core/parallel.hpp>
-#include <sporos/core/range_policy.hpp>
+#include <sporos/core/dispatch/parallel.hpp>
+#include <sporos/core/dispatch/range_policy.hpp>
 
 namespace sporos::detail {
 

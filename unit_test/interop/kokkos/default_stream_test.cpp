@@ -1,6 +1,6 @@
 // The default Cuda instance follows the application's stream while there is one. Kokkos cannot run on the stand-in,
 // so an imitation takes its place.
-#include <sporos/core/detail/application.hpp>
+#include <sporos/core/dispatch/application.hpp>
 
 #include "support/grids.hpp"
 

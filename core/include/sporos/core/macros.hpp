@@ -7,7 +7,7 @@
 #include <cstdint>
 
 // Defines SPOROS_ON_DEVICE, and SPOROS_DEVICE_COMPILER where this file's compiler can build Cuda kernels.
-#include <sporos/core/cuda/toolkit.hpp>
+#include <sporos/core/backends/cuda/toolkit.hpp>
 
 #define SPOROS_PRAGMA(text) _Pragma(#text)
 

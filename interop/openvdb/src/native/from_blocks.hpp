@@ -20,7 +20,7 @@ inline Mask true_cells(const VdbCells& cells, size_t n) {
 inline bool is_mask(const VdbCells& cells, VdbForm form) {
   if (cells.type != vdb_type<bool> || *static_cast<const bool*>(cells.background)) return false;
   for (size_t n = 0; !form.has_padding && std::cmp_less(n, cells.bricks.count); ++n) {
-    if (true_cells(cells, n) != load_mask(cells.masks + n * block_words)) return false;
+    if (true_cells(cells, n) != load_mask(cells.bricks.masks + n * block_words)) return false;
   }
   return true;
 }
@@ -31,7 +31,7 @@ std::unique_ptr<Leaf> leaf_of(const VdbCells& cells, size_t n) {
   const Value* values = values_of<Value>(cells, n);
   auto leaf =
       std::make_unique<Leaf>(to_native(cells.bricks.entries[n].origin), *static_cast<const Value*>(cells.background));
-  leaf->setValueMask(load_mask(cells.masks + n * block_words));
+  leaf->setValueMask(load_mask(cells.bricks.masks + n * block_words));
   // A view's inactive cells hold its background, so the whole block is copied.
   if constexpr (std::same_as<typename Leaf::BuildType, openvdb::ValueMask>) {
     leaf->setValueMask(true_cells(cells, n));

@@ -1,8 +1,8 @@
 // Between a sparse view and a Kokkos vector in a Numbering's rows. Each waits for all earlier work, and for itself.
 #pragma once
 
-#include <sporos/algorithms/numbering.hpp>
-#include <sporos/algorithms/pack.hpp>
+#include <sporos/algorithms/transfer/numbering.hpp>
+#include <sporos/algorithms/transfer/pack.hpp>
 #include <sporos/kokkos/views.hpp>
 
 namespace sporos {

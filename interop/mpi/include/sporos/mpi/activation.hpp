@@ -1,7 +1,7 @@
 // Changing which cells of a distributed grid are active. All of this is collective.
 #pragma once
 
-#include <sporos/algorithms/topology.hpp>
+#include <sporos/algorithms/topology/set_operations.hpp>
 #include <sporos/mpi/parallel.hpp>
 
 namespace sporos {

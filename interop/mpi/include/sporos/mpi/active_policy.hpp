@@ -79,7 +79,7 @@ class ActivePolicy<DistributedGrid<Tree, Space>, Traits...>
   template <class Total, class Launch>
   std::vector<Total> run(std::string_view label, Total total, const Launch& launch) const {
     std::vector<Total> totals;
-    const auto visit = [&](const detail::Snapshot& part) { launch(local().among(part), total); };
+    const auto visit = [&](const detail::Snapshot& part) { launch(local().among(part.bricks), total); };
     partition_->run_loop(label, [&] {
       std::optional<detail::Exchange> own;
       if (needs_ghosts() && !scope_.exchange) {

@@ -1,7 +1,7 @@
 // A sparse grid whose blocks are spread over the ranks of a communicator, and its views.
 #pragma once
 
-#include <sporos/algorithms/detail/import_cells.hpp>
+#include <sporos/algorithms/transfer/import_cells.hpp>
 #include <sporos/mpi/detail/partition.hpp>
 
 namespace sporos {
@@ -134,7 +134,7 @@ class DistributedGrid : SparseGrid<Tree, Space> {
                               uint32_t* nodes) {
     const Local grid(on);
     parallel_activate("sporos::mpi::activate", grid, cells.bricks.count,
-                      detail::ActivateBricks<Local>{grid, cells.bricks.entries, cells.masks, nodes});
+                      detail::ActivateBricks<Local>{grid, {cells.bricks}, nodes});
   }
 
   detail::Shared<detail::Partition> partition_;

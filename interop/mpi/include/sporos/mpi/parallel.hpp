@@ -1,7 +1,7 @@
 // The patterns on a distributed grid. A reduction joins the ranks' results in rank order, so all get the same bits.
 #pragma once
 
-#include <sporos/algorithms/transform.hpp>
+#include <sporos/algorithms/transfer/transform.hpp>
 #include <sporos/mpi/active_policy.hpp>
 #include <sporos/mpi/detail/ties.hpp>
 
@@ -59,17 +59,18 @@ void run_on_ranks(std::string_view label, const Policy& policy, const Launch& la
   policy.run(label, char{}, [&](const typename Policy::Local& part, char /*total*/) { launch(part); });
 }
 
-// parallel_for and parallel_reduce find this overload by argument-dependent lookup.
-template <Pattern Kind, class Tree, class Space, class... Traits, class Functor, class... Reducers>
-void dispatch(std::string_view label, const ActivePolicy<DistributedGrid<Tree, Space>, Traits...>& policy,
-              const Functor& functor, const Reducers&... reducers) {
-  static_assert(Kind != Pattern::parallel_scan, "there is no scan across ranks; scan the local grid, in edit()");
-  if constexpr (Kind == Pattern::parallel_for) {
-    run_on_ranks(label, policy, [&](const auto& part) { parallel_for(label, part, functor); });
-  } else {
-    reduce_over_ranks(label, policy, functor, std::index_sequence_for<Reducers...>{}, reducers...);
+template <class Tree, class Space, class... Traits>
+struct Dispatcher<ActivePolicy<DistributedGrid<Tree, Space>, Traits...>> {
+  template <Pattern Kind, class Policy, class Functor, class... Reducers>
+  static void run(std::string_view label, const Policy& policy, const Functor& functor, const Reducers&... reducers) {
+    static_assert(Kind != Pattern::parallel_scan, "there is no scan across ranks; scan the local grid, in edit()");
+    if constexpr (Kind == Pattern::parallel_for) {
+      run_on_ranks(label, policy, [&](const auto& part) { parallel_for(label, part, functor); });
+    } else {
+      reduce_over_ranks(label, policy, functor, std::index_sequence_for<Reducers...>{}, reducers...);
+    }
   }
-}
+};
 
 }  // namespace detail
 

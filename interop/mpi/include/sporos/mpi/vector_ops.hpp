@@ -2,7 +2,7 @@
 // the plain operation on each rank's own cells.
 #pragma once
 
-#include <sporos/algorithms/vector_ops.hpp>
+#include <sporos/algorithms/solvers/vector_ops.hpp>
 #include <sporos/mpi/distributed_grid.hpp>
 
 #include <cmath>

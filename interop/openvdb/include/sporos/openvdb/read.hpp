@@ -11,8 +11,7 @@ namespace detail {
 // A source for import_cells.
 template <class T>
 struct VdbImport {
-  List bricks;
-  const uint64_t* masks;
+  BrickList bricks;
   const VdbBlockValues* blocks;
 
   SPOROS_INLINE const T& value(const ListedCell<VdbBrick>& cell) const {
@@ -42,8 +41,8 @@ SparseView<T, Grid> load_view(const Grid& grid, const VdbSource& source) {
   reserve_for(grid, source);
   if constexpr (SameMemory<Grid, HostSpace>) {
     const VdbBlocks blocks = source.blocks();
-    const List bricks{blocks.bricks.data(), source.block_count};
-    import_cells<VdbBrick>(view, VdbImport<T>{bricks, blocks.masks.data(), blocks.values.data()}, true);
+    const BrickList bricks{{blocks.bricks.data(), source.block_count}, blocks.masks.data()};
+    import_cells<VdbBrick>(view, VdbImport<T>{bricks, blocks.values.data()}, true);
   } else {
     deep_copy(view, load_view<T>(VdbStage("sporos::vdb::stage"), source));
   }

@@ -1,7 +1,7 @@
 // Reading a volume in kernels, with a level set's sign and a staggered volume's offsets.
 #pragma once
 
-#include <sporos/algorithms/sampling.hpp>
+#include <sporos/algorithms/sampling/sampling.hpp>
 #include <sporos/openvdb/detail/live_solid.hpp>
 #include <sporos/openvdb/volume.hpp>
 

@@ -1,7 +1,7 @@
 // Where a volume's cells are in the world.
 #pragma once
 
-#include <sporos/core/vec.hpp>
+#include <sporos/core/math/vec.hpp>
 
 namespace sporos {
 

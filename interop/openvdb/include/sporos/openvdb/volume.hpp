@@ -1,7 +1,7 @@
 // A field, with what a .vdb file keeps beside its values.
 #pragma once
 
-#include <sporos/algorithms/morphology.hpp>
+#include <sporos/algorithms/topology/morphology.hpp>
 #include <sporos/openvdb/detail/solid.hpp>
 
 namespace sporos {

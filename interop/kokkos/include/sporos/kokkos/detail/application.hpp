@@ -1,7 +1,7 @@
 // Hands profiling, the default stream and the counting of Kokkos's Views over to the application's Kokkos.
 #pragma once
 
-#include <sporos/core/detail/application.hpp>
+#include <sporos/core/dispatch/application.hpp>
 
 #include <Kokkos_Core.hpp>
 

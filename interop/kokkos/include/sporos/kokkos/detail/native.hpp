@@ -5,7 +5,7 @@
 
 #include <Kokkos_Core.hpp>
 
-#include <sporos/core/detail/serial_kokkos.hpp>
+#include <sporos/core/dispatch/serial_kokkos.hpp>
 
 namespace sporos::detail {
 

@@ -2,9 +2,9 @@
 // so a Stencil of that view gives a cell's columns.
 #pragma once
 
-#include <sporos/algorithms/numbering.hpp>
-#include <sporos/containers/shapes.hpp>
-#include <sporos/containers/stencil.hpp>
+#include <sporos/algorithms/transfer/numbering.hpp>
+#include <sporos/containers/traversal/shapes.hpp>
+#include <sporos/containers/traversal/stencil.hpp>
 
 namespace sporos::detail {
 

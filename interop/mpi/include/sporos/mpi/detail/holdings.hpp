@@ -2,7 +2,7 @@
 // of another rank, a *foreign* cell, is never taken for an inactive one, nor an old copy of it for its value.
 #pragma once
 
-#include <sporos/containers/detail/activator.hpp>
+#include <sporos/containers/tree/activator.hpp>
 
 namespace sporos::detail {
 

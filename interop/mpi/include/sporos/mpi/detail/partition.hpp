@@ -1,8 +1,8 @@
 // What the handles need of the objects that spread a grid over ranks. Those know no user type, and are compiled once.
 #pragma once
 
-#include <sporos/containers/detail/storage.hpp>
-#include <sporos/core/detail/memory.hpp>
+#include <sporos/containers/storage/storage.hpp>
+#include <sporos/core/memory/owners.hpp>
 #include <sporos/mpi/detail/communicator.hpp>
 #include <sporos/mpi/detail/holdings.hpp>
 

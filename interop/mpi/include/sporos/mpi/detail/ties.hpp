@@ -2,8 +2,8 @@
 // a result carries the cell at which it was found, and two results are joined in the order of their cells.
 #pragma once
 
-#include <sporos/containers/detail/topology.hpp>
-#include <sporos/core/detail/reduction.hpp>
+#include <sporos/containers/tree/topology.hpp>
+#include <sporos/core/dispatch/reduction.hpp>
 
 namespace sporos::detail {
 

@@ -1,7 +1,7 @@
 // A set of cells that kernels can ask about.
 #pragma once
 
-#include <sporos/containers/coord.hpp>
+#include <sporos/containers/tree/coord.hpp>
 
 namespace sporos::detail {
 

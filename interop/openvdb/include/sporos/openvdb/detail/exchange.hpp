@@ -2,8 +2,8 @@
 // 8 x 8 x 8 cells with masks, in host memory.
 #pragma once
 
-#include <sporos/containers/detail/lattice.hpp>
-#include <sporos/containers/detail/storage.hpp>
+#include <sporos/containers/storage/storage.hpp>
+#include <sporos/containers/tree/lattice.hpp>
 #include <sporos/openvdb/info.hpp>
 
 #include <functional>
@@ -66,8 +66,7 @@ struct VdbSource {
 struct VdbCells {
   VdbType type;
   const void* background;
-  List bricks;
-  const uint64_t* masks;
+  BrickList bricks;
   const void* values;
   const uint32_t* interior;
   double interior_value;

@@ -1,7 +1,7 @@
 // Any view, as the blocks that the compiled code takes.
 #pragma once
 
-#include <sporos/algorithms/sparse_copy.hpp>
+#include <sporos/algorithms/transfer/sparse_copy.hpp>
 #include <sporos/openvdb/detail/exchange.hpp>
 
 namespace sporos::detail {
@@ -26,7 +26,7 @@ auto with_host_cells(const SparseView<T, Grid>& view, const Words& interior, dou
   const auto host = with_vdb_bricks(view);
   const auto words = create_mirror_view_and_copy(HostSpace(), interior);
   const Snapshot& cells = host.grid().storage().snapshot();
-  return f(VdbCells{vdb_type<T>, &host.background(), cells.bricks, cells.masks, host.data(),
+  return f(VdbCells{vdb_type<T>, &host.background(), cells.bricks, host.data(),
                     words.size() == 0 ? nullptr : words.data(), interior_value, view.grid().domain()});
 }
 

@@ -1,8 +1,8 @@
 // Lets a host kernel's thread learn that no cell of a level set has changed sides.
 #pragma once
 
-#include <sporos/algorithms/detail/change_watch.hpp>
-#include <sporos/containers/sparse_view.hpp>
+#include <sporos/algorithms/sampling/change_watch.hpp>
+#include <sporos/containers/fields/sparse_view.hpp>
 #include <sporos/openvdb/detail/sides.hpp>
 
 namespace sporos::detail {

@@ -1,0 +1,110 @@
+// A view's values around one cell.
+#pragma once
+
+#include <sporos/containers/fields/sparse_view.hpp>
+#include <sporos/containers/traversal/staged_tile.hpp>
+#include <sporos/core/math/vec.hpp>
+
+namespace sporos {
+
+template <class View, class Shape>
+class Stencil {
+  using Tree = typename View::grid_type::tree_type;
+  using Point = Coord<Tree::rank>;
+  using Brick = detail::BrickOf<Tree>;
+  using Geometry = detail::Halo<Brick, Shape>;
+
+ public:
+  using value_type = typename View::value_type;
+  using Staged = detail::StagedTile<value_type, Tree, Shape>;
+  using Ahead = detail::TileAhead<value_type, Tree, Shape>;
+
+  // `place` is counted from `origin`, the first cell of the tile's brick.
+  SPOROS_INLINE Stencil(const Staged& tile, const detail::Topology<Tree>& tree, const Point& origin, const Point& place)
+      : Stencil(tile, tree, origin, place, Geometry::tile_index(place)) {}
+  // For the cell with index first + lane in the brick, in the same row as `first`.
+  SPOROS_INLINE Stencil(const Staged& tile, const detail::Topology<Tree>& tree, const Point& origin, const Point& place,
+                        unsigned first, int lane)
+      : Stencil(tile, tree, origin, place, int64_t{Geometry::tile_index_of_cell(first)} + lane) {}
+
+  // The value at an offset in the shape: the background where that cell is inactive.
+  // Forced inline, it would keep Clang from unrolling a loop over taps in time to vectorise the cells.
+  SPOROS_FUNCTION const value_type& operator()(const Point& offset) const {
+    check(offset);
+    return values_[centre_ + Geometry::Padded::index(offset)];
+  }
+
+  SPOROS_INLINE bool active(const Point& offset) const {
+    check(offset);
+    const Point tap = place_ + offset;
+    const uint32_t brick = bricks_[Geometry::neighbour(Brick::quotient(tap))];
+    // A loop may bring masks of its own, to show an earlier topology. Then even a Dense leaf has them.
+    constexpr int leaf = detail::Topology<Tree>::leaf;
+    if (!tree_->has_leaf_masks && tree_->masks[leaf] == nullptr) return tree_->is_active_in(brick, origin_ + tap);
+    return tree_->template is_set<leaf>(brick, static_cast<uint32_t>(Brick::index(Brick::remainder(tap))));
+  }
+
+  template <class... I>
+    requires detail::CoordParts<Tree::rank, I...>
+  SPOROS_INLINE const value_type& operator()(I... offset) const {
+    return (*this)(Point(offset...));
+  }
+  template <class... I>
+    requires detail::CoordParts<Tree::rank, I...>
+  SPOROS_INLINE bool active(I... offset) const {
+    return active(Point(offset...));
+  }
+
+  // For a view of Vec: the value at the offset, concatenated with the next one along the last axis.
+  SPOROS_INLINE auto pair(const Point& offset) const {
+    constexpr Point next = detail::last_axis<Tree::rank>();
+    check(offset + next);
+    return detail::load_pair<Geometry::Padded::index(next)>(&(*this)(offset));
+  }
+
+  // For the rest of the library: the stencil around tile.values[index].
+  SPOROS_INLINE static Stencil around(const Staged& tile, const detail::Topology<Tree>& tree, const Point& origin,
+                                      int index) {
+    Stencil stencil(tile, tree, origin, Geometry::Padded::point(index) + Point::all(Shape::lo));
+    stencil.centre_ = index;
+    return stencil;
+  }
+
+  // Of the cell at offset 0.
+  SPOROS_INLINE Point coord() const { return origin_ + place_; }
+
+ private:
+  SPOROS_INLINE Stencil(const Staged& tile, const detail::Topology<Tree>& tree, const Point& origin, const Point& place,
+                        int64_t centre)
+      : values_(tile.values), centre_(centre), bricks_(tile.bricks), tree_(&tree), origin_(origin), place_(place) {}
+
+  SPOROS_INLINE static void check(const Point& offset) {
+    detail::require(detail::in_shape<Shape>(offset), "a Stencil's tap is outside its shape");
+  }
+
+  // Not one pointer to the centre: GCC 12 then cannot vectorise the taps of a partly active row.
+  const value_type* values_;
+  int64_t centre_;
+  const uint32_t* bricks_;
+  const detail::Topology<Tree>* tree_;
+  Point origin_;
+  Point place_;
+};
+
+namespace detail {
+
+template <class View, class Shape>
+struct StencilSource {
+  using Stencil = sporos::Stencil<View, Shape>;
+  View view;
+};
+
+}  // namespace detail
+
+// For ActivePolicy::with.
+template <class Shape, class T, class Grid>
+detail::StencilSource<SparseView<T, Grid>, Shape> stencil(const SparseView<T, Grid>& view) {
+  return {view};
+}
+
+}  // namespace sporos

@@ -1,0 +1,198 @@
+// The two kinds of field: values, and lists.
+#include <sporos/containers/storage/list_storage.hpp>
+#include <sporos/core/dispatch/library_launch.hpp>
+
+#include "../storage/grid.hpp"
+
+#include <cstring>
+
+namespace sporos::detail {
+namespace {
+
+// Copies the empty item from node 0.
+template <class Word>
+struct ResetValues {
+  Removal removal;
+  Word* data;
+  int64_t item_words;
+
+  SPOROS_FUNCTION void operator()(int64_t n) const {
+    prefetch_ahead(n);
+    Word* const values = data;
+    if (item_words == 1) {
+      Word empty;
+      __builtin_memcpy(&empty, values, sizeof(Word));
+      return removal.for_each_cell(n, [&](int64_t cell) { __builtin_memcpy(values + cell, &empty, sizeof(Word)); });
+    }
+    removal.for_each_cell(n, [&, words = item_words](int64_t cell) {
+      for (int64_t w = 0; w < words; ++w) __builtin_memcpy(values + cell * words + w, values + w, sizeof(Word));
+    });
+  }
+
+  SPOROS_INLINE void prefetch_ahead(int64_t n) const {
+    removal.prefetch_selection(removal.ahead(n, 16));
+    const int64_t later = removal.ahead(n, 2);
+    const Word* values = data + removal.brick(later) * removal.brick_cells * item_words;
+    for (int64_t w = 0; w < removal.words; ++w) {
+      const uint64_t going = removal.word(later, w);
+      // With no branch: a part in which no cell goes asks for the brick's first line instead.
+      for (int first = 0; first < 64; first += 16) {
+        prefetch_to_write(values + ((64 * w + first) * item_words & -int64_t{(going >> first & 0xFFFF) != 0}));
+      }
+    }
+  }
+};
+
+class Values final : public FieldStorage, Field {
+ public:
+  Values(const Shared<GridStorage>& grid, std::string_view label, const void* background, size_t size)
+      : Field(grid, label, background, size), header_(space(), name + "::header") {
+    header_.allocate(spares_offset() + Spares::bytes(space(), size));
+    show_values();
+    runtime(space()).wait(space());  // The view may be used on any instance.
+  }
+
+  const Shared<GridStorage>& grid() const override { return shared_grid; }
+  const std::string& label() const override { return name; }
+  const void* background() const override { return cells->empty_item(); }
+  void* data() const override { return cells->as<void>(); }
+  FamilyArray array() const override {
+    return {&shared_grid->arrays().status->stamp, cells->as<char>(), static_cast<int64_t>(cells->item_bytes())};
+  }
+  FieldHeader* header() const override { return header_.as<FieldHeader>(); }
+
+  void swap_values(FieldStorage& given) override {
+    require_outside_kernel("swap_values");
+    require_field_of(shared_grid.get(), &given, "swap_values");
+    auto& other = static_cast<Values&>(given);
+    if (std::memcmp(background(), other.background(), cells->item_bytes()) != 0) {
+      throw Error("swap_values: '" + name + "' and '" + other.name +
+                  "' have different backgrounds, which their inactive cells would exchange too");
+    }
+    cells.swap(other.cells);
+    show_values();
+    other.show_values();
+  }
+
+ private:
+  // The spare values follow the header.
+  size_t spares_offset() const { return round_up(sizeof(FieldHeader), cells->item_bytes()); }
+
+  void show_values() const {
+    const FieldHeader shown{data(), data(), {}, {header_.as<char>() + spares_offset()}};
+    runtime(space()).copy(space(), header(), &shown, sizeof(shown));
+  }
+
+  size_t extra_bytes() const override { return header_.bytes(); }
+  void reset(const Removal& removal) override {
+    with_word_for(cells->item_bytes(), data(), data(), [&]<class Word>(Word /*type*/) {
+      launch(parallel_for, "sporos::remove::values", space(), removal.brick_count(),
+             ResetValues<Word>{removal, cells->as<Word>(), static_cast<int64_t>(cells->item_bytes() / sizeof(Word))});
+    });
+  }
+
+  Buffer header_;
+};
+
+struct FreeChunks {
+  Removal removal;
+  ListHead* heads;
+  ChunkPool chunks;
+
+  SPOROS_FUNCTION void operator()(int64_t n) const {
+    removal.for_each_cell(n, [&](int64_t cell) {
+      int size_class = 0;
+      for (uint32_t chunk = heads[cell].first_chunk; chunk != 0;) {
+        const uint32_t next = *chunks.link(chunk);
+        chunks.give_back(size_class++, chunk);
+        chunk = next;
+      }
+      heads[cell] = {};
+    });
+  }
+};
+
+class ItemLists final : public ListStorage, Field {
+ public:
+  ItemLists(const Shared<GridStorage>& grid, std::string_view label, size_t unit_bytes)
+      : Field(grid, label, nullptr, sizeof(ListHead)),
+        status_(space(), name + "::status"),
+        pool_(space(), &status_.room_for<ChunkStatus>(1)->counts, UINT32_MAX - 1, unit_bytes / 4),
+        units_(pool_, name + "::items", 1, unit_bytes, Column::Role::self_clearing),
+        chunks_{units_.as<char>(), unit_bytes, status_.as<ChunkStatus>(), pool_.supply()} {
+    runtime(space()).set_bytes(space(), chunks_.status, 0, sizeof(ChunkStatus));
+    pool_.settle(0);
+  }
+
+  const std::string& label() const override { return name; }
+  ListHead* heads() const override { return cells->as<ListHead>(); }
+  const ChunkPool& chunks() const override { return chunks_; }
+
+  void reserve(int64_t units) override {
+    owner().refresh();
+    if (units <= pool_.max_nodes() && pool_.reserve(units)) return;
+    throw CapacityError("CellList '" + name + "' cannot reserve " + std::to_string(units) + " times " +
+                        std::to_string(chunks_.unit_bytes) + " bytes");
+  }
+
+  void clear() override {
+    owner().sync();
+    cells->reset(0, block_pool().highest() + 1);
+    cleared();
+  }
+
+ private:
+  void reset(const Removal& removal) override {
+    launch(parallel_for, "sporos::remove::lists", space(), removal.brick_count(),
+           FreeChunks{removal, heads(), chunks_});
+  }
+  void cleared() override {
+    runtime(space()).set_bytes(space(), chunks_.status->free_chunks, 0, sizeof(ChunkStatus::free_chunks));
+    pool_.reset();
+  }
+  void settle() override { pool_.settle(fetch(space(), &chunks_.status->counts.taken)); }
+  size_t extra_bytes() const override { return status_.bytes() + pool_.bytes(); }
+
+  Buffer status_;
+  Pool pool_;
+  Column units_;
+  ChunkPool chunks_;
+};
+
+}  // namespace
+
+Field::Field(const Shared<GridStorage>& grid, std::string_view label, const void* empty_item, size_t item_bytes)
+    : shared_grid(grid),
+      name(label),
+      cells(std::make_unique<Column>(
+          block_pool(), name,
+          owner().nodes_.shape.bricks_per_block() * owner().nodes_.shape.levels[owner().nodes_.shape.leaf()].volume(),
+          item_bytes, Column::Role::cells, empty_item)) {
+  owner().fields_.push_back(this);
+}
+
+Field::~Field() { std::erase(owner().fields_, this); }
+
+Grid& Field::owner() const { return static_cast<Grid&>(*shared_grid.get()); }
+AnySpace Field::space() const { return owner().space(); }
+Pool& Field::block_pool() const { return owner().nodes_.blocks(); }
+
+Shared<FieldStorage> FieldStorage::create(const Shared<GridStorage>& grid, std::string_view label,
+                                          const void* background, size_t size) {
+  require_outside_kernel("making a view");
+  return Shared<FieldStorage>(new Values(grid, label, background, size));
+}
+
+Shared<ListStorage> ListStorage::create(const Shared<GridStorage>& grid, std::string_view label, size_t unit_bytes) {
+  require_outside_kernel("making a list");
+  storage_of(grid);
+  return Shared<ListStorage>(new ItemLists(grid, label, unit_bytes));
+}
+
+void require_field_of(const GridStorage* grid, const FieldStorage* field, std::string_view kernel) {
+  if (field->grid().get() == grid) return;
+  throw_launch_error(kernel, "view '" + field->label() + "' belongs to grid '" + field->grid()->label() +
+                                 "', not to this grid '" + grid->label() + "'");
+}
+
+}  // namespace sporos::detail

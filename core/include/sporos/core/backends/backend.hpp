@@ -1,0 +1,46 @@
+// A back end is a Runtime (runtime.hpp) and a specialisation of Backend. Everything else is written once on the two.
+#pragma once
+
+#include <sporos/core/backends/cuda/backend.hpp>
+#include <sporos/core/backends/host/backend.hpp>
+
+namespace sporos::detail {
+
+template <class B>
+concept IsBackend = requires(float& sum, Vec<float, 2>* sums, int* lock) {
+  // If so, a group needs no atomics, and gains by taking memory in order.
+  { B::group_is_one_thread } -> std::convertible_to<bool>;
+  // How many particles, or the like, make a good unit of work for one group.
+  { B::Thresholds::unit_items } -> std::convertible_to<int>;
+  // How many of them a thread should take through a step together, so that their waits for memory overlap.
+  { B::Thresholds::overlapped_items } -> std::convertible_to<int>;
+  // A thread of a team, with its barriers and collectives.
+  requires std::derived_from<typename B::Member, MemberBase>;
+  { B::max_team_size(1) } -> std::convertible_to<int>;
+  // These add to what the threads of one group share: one value, or two that are a distance apart.
+  B::add_in_group(sum, 1.0f, lock);
+  B::template add_pair_in_group<1>(sums, Vec<float, 4>{}, lock);
+};
+
+static_assert(IsBackend<Backend<Serial>> && IsBackend<Backend<DefaultExecutionSpace>>);
+
+// Whether this file can launch kernels on the space. Each pattern takes every shape of loop in loops.hpp, and a
+// functor.
+template <class Space>
+concept CanLaunch = IsBackend<Backend<Space>> && requires(Launch& launch) {
+  Backend<Space>::template for_each<Tuning<0, 0, 1>>(launch, 0, 0);
+  Backend<Space>::template reduce<Tuning<0, 0, 1>>(launch, 0, 0, 0);
+  Backend<Space>::template scan<Tuning<0, 0, 1>>(launch, 0, 0, 0);
+};
+
+// For the library's own compiled kernels: calls f with the instance as its real type.
+template <class F>
+void with_space(AnySpace space, const F& f) {
+#ifdef SPOROS_ENABLE_CUDA
+  if (space.kind == SpaceKind::cuda) return f(Cuda(space.stream));
+#endif
+  if (space.kind == SpaceKind::serial) return f(Serial());
+  f(instance_of<DefaultHostExecutionSpace>(space));
+}
+
+}  // namespace sporos::detail

@@ -1,0 +1,119 @@
+// Which thread takes which element. A loop is cut into chunks, and one thread block runs a chunk.
+//
+// With `Ordered`, a thread's elements of a chunk are consecutive and come before the next thread's. Scans need that,
+// and so do reducers that do not commute.
+#pragma once
+
+#include <sporos/core/backends/cuda/group.hpp>
+#include <sporos/core/backends/cuda/launch.hpp>
+#include <sporos/core/backends/cuda/member.hpp>
+#include <sporos/core/backends/cuda/thresholds.hpp>
+
+namespace sporos::detail::cuda {
+
+// Level 1 scratch: a share for each thread block of a launch.
+struct GlobalScratch {
+  char* start;
+  size_t block_bytes;
+
+  SPOROS_DEVICE char* own() const { return start + blockIdx.x * block_bytes; }
+};
+
+template <class Loop, int Batch, bool Ordered>
+struct Mapping;
+
+template <ItemLoop Loop, int Batch, bool Ordered>
+struct Mapping<Loop, Batch, Ordered> {
+  static constexpr int thread_items = Ordered ? round_up(Thresholds::ordered_items, Batch) : Batch;
+
+  static Needs needs(const Loop& /*loop*/) { return {}; }
+  static int64_t chunks(const Loop& loop, int threads) { return ceil_div(loop.count, int64_t{threads} * thread_items); }
+  SPOROS_DEVICE static int repeating_lanes(const Loop& /*loop*/) { return 1; }
+
+  template <class Visit>
+  SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, GlobalScratch /*scratch*/, const Visit& visit) {
+    const unsigned chunk_items = blockDim.x * thread_items;
+    const int64_t first = chunk * chunk_items + (Ordered ? threadIdx.x * thread_items : threadIdx.x);
+    const unsigned step = Ordered ? 1 : blockDim.x;
+    if (thread_items > 1 && (chunk + 1) * chunk_items <= loop.count) {
+      static_for<thread_items>([&](int k) { loop.item(first + k * step, visit); });
+    } else {
+      SPOROS_NO_UNROLL
+      for (int k = 0; k < thread_items; ++k) {
+        if (first + k * step < loop.count) loop.item(first + k * step, visit);
+      }
+    }
+  }
+};
+
+template <GroupLoop Loop, int Batch, bool Ordered>
+struct Mapping<Loop, Batch, Ordered> {
+  static constexpr int width = Loop::group_width > 16 ? 32 : Loop::group_width > 4 ? 8 : 1;
+  static constexpr size_t scratch_bytes = round_up(Loop::scratch_bytes, 16);
+  static constexpr bool scratch_is_shared = scratch_bytes * (warp_size / width) <= Thresholds::shared_scratch_bytes;
+  static constexpr int scratch_level = scratch_is_shared ? 0 : 1;
+
+  using Own = Group<width, scratch_is_shared, Ordered, Batch>;
+  static_assert(IsGroup<Own>);
+
+  static Needs needs(const Loop& /*loop*/) {
+    Needs needs{.slice_threads = width};
+    needs.slice_bytes[scratch_level] = scratch_bytes;
+    return needs;
+  }
+  static int64_t chunks(const Loop& loop, int threads) {
+    return ceil_div(loop.count << part_bits(loop), ceil_div(threads, width));
+  }
+  SPOROS_DEVICE static int repeating_lanes(const Loop& /*loop*/) { return 1; }
+
+  template <class Visit>
+  SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, GlobalScratch global, const Visit& visit) {
+    const Slice slice(width);
+    const int64_t place = chunk * ((blockDim.x + width - 1) / width) + slice.index;
+    const int bits = part_bits(loop);
+    const int64_t unit = place >> bits;
+    if (unit >= loop.count) return;
+    char* scratch = scratch_is_shared ? dynamic_shared_memory() : global.own();
+    const Part part{static_cast<int>(place) & ((1 << bits) - 1), bits};
+    loop.unit(Own(slice, part, scratch + slice.index * scratch_bytes), unit, visit);
+    if constexpr (scratch_bytes > 0) slice.barrier();  // The next unit reuses the scratch.
+  }
+
+ private:
+  // Each unit is cut into 2^bits parts, with a warp for each.
+  SPOROS_FUNCTION static int part_bits([[maybe_unused]] const Loop& loop) {
+    if constexpr (Loop::is_divisible && width == warp_size) {
+      const auto halves = [&](int bits) {
+        return Loop::unit_items >> bits >= width && loop.count << bits <= Thresholds::busy_warps;
+      };
+      return int{halves(1)} + int{halves(2)} + int{halves(3)} + int{halves(4)};
+    } else {
+      return 0;
+    }
+  }
+};
+
+template <TeamLoop Loop, int Batch, bool Ordered>
+struct Mapping<Loop, Batch, Ordered> {
+  static constexpr int chunk_teams = Ordered ? 1 : Batch;
+
+  static Needs needs(const Loop& loop) { return team_needs(loop.request); }
+  static int64_t chunks(const Loop& loop, int /*threads*/) { return ceil_div(loop.count, chunk_teams); }
+  // The lanes of a thread all call the functor, and only the first may count in a reduction.
+  SPOROS_DEVICE static int repeating_lanes(const Loop& loop) { return loop.request.vector_length; }
+
+  template <class Visit>
+  SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, GlobalScratch global, const Visit& visit) {
+    const Slice thread(loop.request.vector_length);
+    static_for<chunk_teams>([&](int k) {
+      const int64_t league_rank = chunk * chunk_teams + k;
+      if (league_rank >= loop.count) return;
+      const MemberBase base(league_rank, loop.count, thread.index, block_size() / thread.size, loop.request,
+                            dynamic_shared_memory(), global.own());
+      loop.team(Member(base, thread.rank, thread.size), visit);
+      __syncthreads();  // The next team reuses the scratch.
+    });
+  }
+};
+
+}  // namespace sporos::detail::cuda

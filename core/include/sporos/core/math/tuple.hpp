@@ -1,0 +1,39 @@
+// A tuple that is an aggregate, works on a device and is quick to compile.
+#pragma once
+
+#include <sporos/core/macros.hpp>
+
+#include <utility>
+
+namespace sporos::detail {
+
+template <size_t I, class T>
+struct TupleItem {
+  T value;
+};
+
+template <class Indices, class... Ts>
+struct TupleOf;
+
+template <size_t... I, class... Ts>
+struct TupleOf<std::index_sequence<I...>, Ts...> : TupleItem<I, Ts>... {
+  template <class F>
+  SPOROS_INLINE decltype(auto) apply(const F& f) const {
+    return f(TupleItem<I, Ts>::value...);
+  }
+};
+
+template <class... Ts>
+using Tuple = TupleOf<std::index_sequence_for<Ts...>, Ts...>;
+
+template <size_t I, class T>
+SPOROS_INLINE constexpr T& item(TupleItem<I, T>& tuple) {
+  return tuple.value;
+}
+
+template <size_t I, class T>
+SPOROS_INLINE constexpr const T& item(const TupleItem<I, T>& tuple) {
+  return tuple.value;
+}
+
+}  // namespace sporos::detail
