@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(Sporos VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "parallel_for over dense and hierarchical sparse grids, on CPUs and GPUs")
 
@@ -22,7 +22,15 @@ if(PROJECT_IS_TOP_LEVEL)
 elseif(NOT Sporos_ENABLE_INSTALL)
   set_directory_properties(PROPERTIES EXCLUDE_FROM_ALL ON)  # Only what the application links is built.
 endif()
+
+# nvcc takes no host compiler this new, and a Cuda build may use the same one for all its files.
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16 AND NOT Sporos_ENABLE_CUDA)
+  message(FATAL_ERROR "Sporos needs GCC 16 or newer, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
+# The headers, and the files that launch kernels, keep to C++20: it is all that nvcc 13.0 has.
+set(CMAKE_CXX_STANDARD 23)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 
 include(cmake/SporosDevice.cmake)
 include(cmake/SporosLibrary.cmake)

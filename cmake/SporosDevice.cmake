@@ -7,11 +7,6 @@ macro(sporos_enable_device default_architectures)
   endif()
   enable_language(CUDA)
   find_package(CUDAToolkit 12.5 REQUIRED)
-  # CMake 3.25.1 does not know that nvcc has C++20.
-  if(NOT CMAKE_CUDA20_STANDARD_COMPILE_OPTION)
-    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
-    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20 CACHE INTERNAL "")
-  endif()
   set_property(GLOBAL PROPERTY SPOROS_HAS_DEVICE TRUE)
 endmacro()
 

@@ -3,7 +3,7 @@
 set -euo pipefail
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
-build_packages=(cmake g++ ninja-build)
+build_packages=(ninja-build)  # Beside GCC 16 and CMake 4.4, which Debian 12 does not have.
 example_packages=(libassimp-dev libcli11-dev libpng-dev nlohmann-json3-dev zlib1g-dev)
 test_packages=(git python3 libboost-context-dev libgtest-dev libboost-dev libopenvdb-dev libopenmpi-dev)
 test_packages+=(libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev)

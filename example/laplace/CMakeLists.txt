@@ -1,5 +1,5 @@
 # This folder is also a whole project, which builds against an installed Sporos.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(laplace LANGUAGES CXX)
 if(PROJECT_IS_TOP_LEVEL)
   find_package(Sporos REQUIRED)

@@ -8,7 +8,8 @@ if(NOT TARGET Kokkos::kokkos)
 endif()
 
 # Debian builds Kokkos inside Trilinos. There Kokkos::kokkos names an include folder that does not exist, and Kokkos
-# Kernels has only a target under another name, with no include folder.
+# Kernels has only a target under another name, with no include folder. One of its templates, which nothing uses, has an
+# error that GCC reports.
 function(sporos_repair_debian_kokkos)
   get_target_property(libraries Kokkos::kokkos INTERFACE_LINK_LIBRARIES)
   if(NOT libraries MATCHES trilinos_kokkoscore)
@@ -21,6 +22,7 @@ function(sporos_repair_debian_kokkos)
   if(TARGET trilinos_kokkoskernels AND NOT TARGET Kokkos::kokkoskernels)
     add_library(Kokkos::kokkoskernels INTERFACE IMPORTED)
     target_link_libraries(Kokkos::kokkoskernels INTERFACE trilinos_kokkoskernels Kokkos::kokkos)
+    target_compile_options(Kokkos::kokkoskernels INTERFACE $<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-template-body>)
   endif()
 endfunction()
 sporos_repair_debian_kokkos()

@@ -39,12 +39,25 @@ def targets() -> Iterator[Target]:
     for work, peer, ratio in (
         ("read shuffled", "nanovdb*", 2),
         ("read scan", "nanovdb*", 1.2),
-        ("activate shuffled", "openvdb", 4),
-        ("activate scan", "openvdb", 2),
-        ("dilate", "openvdb", 2),
     ):
         for shape in ("shell", "ball"):
             yield Target(f"{work} {shape}", "sporos*", peer, ratio)
+
+    for work, ratio in (
+        ("activate shuffled", 4),
+        ("activate scan", 1.5),
+        ("dilate", 3),
+        ("dilate by cube", 3),
+        ("erode", 3),
+        ("erode by cube", 3),
+    ):
+        for shape in ("shell", "ball", "sheet"):
+            yield Target(f"{work} {shape}", "sporos*", "openvdb", ratio)
+    yield Target("activate scan cube of 1000", "sporos*", "openvdb", 0.5)
+    for shape in ("shell", "ball"):
+        yield Target(f"pack {shape}", "sporos", "user scan", 1.5)
+    for shape in ("10 x 1000000", "4096 x 4096"):
+        yield Target(f"transpose {shape}", "sporos", "blocked loop", 1.5)
 
     yield Target("cycle small shell", "sporos", "taichi", 5)
     for work, ratio in (("cycle", 5), ("loop unchanged", 10), ("loop changed", 3)):

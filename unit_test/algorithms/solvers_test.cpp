@@ -352,6 +352,13 @@ TEST_F(Solvers, RefuseWrongArguments) {
   const auto before_shrinking = flat.poisson();
   flat.grid.shrink_to_fit();
   EXPECT_TRUE(throws<sp::Error>([&] { before_shrinking.solve(flat.x, flat.b); }, {"changed"}));
+  // A dense grid keeps its cells when it is cleared, but not the matrix that lies in them.
+  using Full = sp::SparseGrid<sp::Tree<sp::Dense<>, sp::Dense<4, 4>>, MainSpace>;
+  const Full full("full", {8, 8});
+  const sp::SparseView<float, Full> x("x", full), b("b", full);
+  const sp::Poisson<float, Full> before_clearing(full);
+  full.clear();
+  EXPECT_TRUE(throws<sp::Error>([&] { before_clearing.solve(x, b); }, {"changed"}));
 }
 
 TEST_F(Solvers, ConjugateGradientsTakeAnyOperator) {

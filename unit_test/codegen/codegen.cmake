@@ -2,7 +2,7 @@ find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 find_program(SPOROS_PTXAS ptxas HINTS "${CUDAToolkit_BIN_DIR}" REQUIRED)
 find_program(SPOROS_CXXFILT c++filt REQUIRED)
 
-add_custom_target(codegen)
+add_custom_target(kernel_code)
 
 # sporos_codegen(name source pattern [option...])
 # Adds a test for each architecture. A source is compiled to PTX once for each, as the target <stem>_ptx_<architecture>.
@@ -18,7 +18,7 @@ function(sporos_codegen name source pattern)
       target_link_libraries(${ptx} PRIVATE Sporos::sporos)
       sporos_compile_for_device(${ptx})
       set_target_properties(${ptx} PROPERTIES CUDA_PTX_COMPILATION ON CUDA_ARCHITECTURES ${architecture}-virtual)
-      add_dependencies(codegen ${ptx})
+      add_dependencies(kernel_code ${ptx})
     endif()
     add_test(NAME codegen.${name}.sm_${architecture}
              COMMAND Python3::Interpreter "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/check_kernels.py" --ptxas "${SPOROS_PTXAS}"

@@ -6,7 +6,7 @@ endif()
 
 set(Sporos_TEST_SEED 1 CACHE STRING "The seed of the differential test's kernels")
 set(Sporos_TEST_GCC g++ CACHE STRING "The GCC that the differential test checks")
-set(Sporos_TEST_CLANG clang++-19 CACHE STRING "The Clang that the differential test checks")
+set(Sporos_TEST_CLANG clang++-22 CACHE STRING "The Clang that the differential test checks")
 find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
 
 # Compiled once, like the library, and linked into every build's program.

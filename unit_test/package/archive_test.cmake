@@ -1,5 +1,5 @@
 # Packs this build, and builds and runs the application from the archive alone.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
 
 run(COMMAND "${CMAKE_CPACK_COMMAND}" --config "${BUILD}/CPackConfig.cmake" -B packed)

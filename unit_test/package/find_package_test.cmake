@@ -1,5 +1,5 @@
 # The ways to call find_package(Sporos). Each project is only configured.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
 run(COMMAND "${CMAKE_COMMAND}" --install "${BUILD}" --prefix installed)
 

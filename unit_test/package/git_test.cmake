@@ -1,5 +1,5 @@
 # Builds and runs the application with FetchContent, unoptimised and shared. Then installs that copy and moves it.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 include("${CMAKE_CURRENT_LIST_DIR}/common.cmake")
 
 # A repository of the working tree, whose changes may not be committed yet.

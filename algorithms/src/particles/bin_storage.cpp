@@ -127,7 +127,7 @@ BinStorage::BinStorage(const Shared<GridStorage>& grid, std::string_view label)
 SortArrays BinStorage::start(int64_t particles) {
   require_outside_kernel("Bins::assign");
   check_range(label_, 0, particles, 0, low_bits(64 - BinItem::cell_bits));
-  grid_number_ = 0;
+  stamp_ = {};
   particles_ = 0;
   sorted_ = sort_arrays(sort_space_, particles);
   particles_ = particles;
@@ -154,7 +154,7 @@ const BinTable& BinStorage::make_bins(int bin_size) {
 void BinStorage::finish(HeldViews read) {
   read_ = std::move(read);
   renumberings_.forget();
-  grid_number_ = grid_->number();
+  stamp_ = grid_->version().stamp;
 }
 
 void BinStorage::require_same_numbers(std::string_view kernel, const HeldViews& used) const {
@@ -165,9 +165,9 @@ void BinStorage::require_same_numbers(std::string_view kernel, const HeldViews& 
 }
 
 void BinStorage::require_assigned(std::string_view kernel) const {
-  if (grid_number_ == grid_->number()) return;
+  if (stamp_ == grid_->version().stamp) return;
   throw_launch_error(kernel, "bins '" + label_ + "' need assign(): " +
-                                 (grid_number_ == 0 ? "none was called, or the last one failed"
+                                 (stamp_ == Stamp{} ? "none was called, or the last one failed"
                                                     : "grid '" + grid_->label() + "' has lost or moved cells since"));
 }
 

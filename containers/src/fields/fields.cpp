@@ -57,7 +57,7 @@ class Values final : public FieldStorage, Field {
   const void* background() const override { return cells->empty_item(); }
   void* data() const override { return cells->as<void>(); }
   FamilyArray array() const override {
-    return {&shared_grid->arrays().status->stamp, cells->as<char>(), static_cast<int64_t>(cells->item_bytes())};
+    return {&shared_grid->arrays().status->version.stamp, cells->as<char>(), static_cast<int64_t>(cells->item_bytes())};
   }
   FieldHeader* header() const override { return header_.as<FieldHeader>(); }
 

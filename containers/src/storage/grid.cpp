@@ -30,8 +30,8 @@ Grid::~Grid() { stop_watching(); }
 
 void Grid::renumber() {
   static std::atomic<uint64_t> numbers{0};
-  number_ = ++numbers;
-  nodes_.write_status(&GridStatus::stamp, Stamp{number_});
+  version_.stamp = Stamp{++numbers};
+  nodes_.write_status(&GridStatus::version, version_);
   runtime(space()).wait(space());  // The next kernel may be on another instance.
 }
 
@@ -42,7 +42,8 @@ Fault Grid::catch_up() {
   const GridStatus status = fetch(space(), arrays().status);
   if (status.changed != 0) {
     lists_are_current_ = false;
-    nodes_.write_status(&GridStatus::changes, ++changes_);
+    ++version_.changes;
+    nodes_.write_status(&GridStatus::version, version_);
     nodes_.write_status(&GridStatus::changed, 0);
   }
   has_appended_ = status.appended != 0;
@@ -245,12 +246,12 @@ void Grid::remove(const Selection& selection) {
   runtime(space()).wait_for_all();
   runtime(space()).set_bytes(space(), flags, 0, static_cast<size_t>(entries) * sizeof(int));
 
-  const int64_t changes = changes_;
+  const Version before = version_;
   const int64_t root_children = removal.snapshot.lists[0].count;
   for (Field* field : fields_) field->reset(removal);
   unlink_cells(nodes_, lists_, removal, flags);
   catch_up();
-  if (changes_ == changes) return;
+  if (version_ == before) return;
   if (nodes_.shape.levels[0].kind == LevelKind::hash && nodes_.child_pool(0)->used() != root_children) nodes_.rehash();
   renumber();
   close_gaps();

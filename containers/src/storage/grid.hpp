@@ -54,7 +54,7 @@ class Grid final : public GridStorage {
 
   const Snapshot& snapshot() override;
   int64_t list_generations() const override { return generations_; }
-  uint64_t number() const override { return number_; }
+  Version version() const override { return version_; }
 
   int64_t block_count() override;
   int64_t brick_bound() override;
@@ -91,8 +91,7 @@ class Grid final : public GridStorage {
   bool lists_are_current_ = false;
   bool has_appended_ = false;  // In the kernels that catch_up last waited for.
   int64_t generations_ = 0;
-  int64_t changes_ = 0;
-  uint64_t number_ = 0;
+  Version version_;
 };
 
 }  // namespace sporos::detail

@@ -25,10 +25,6 @@ size_t front_for(size_t item_bytes, size_t position) {
 
 }  // namespace
 
-bool grow_in_kernel(Pool& pool, int64_t items) { return pool.grow_in_kernel(items); }
-void warm_ahead(Pool& pool, int64_t place) { pool.warm_ahead(place); }
-void prepare_node(const Pool& pool, int64_t node) { pool.prepare(node, node + 1); }
-
 Pool::Pool(AnySpace space, SupplyCounts* counts, int64_t max_nodes, size_t node_bytes, size_t upkeep_bytes)
     : space_(space),
       counts_(counts),

@@ -1,8 +1,8 @@
 // Nodes of one kind, each with a part in several arrays that grow together.
 #pragma once
 
-#include <sporos/containers/storage/supply.hpp>
 #include <sporos/core/memory/owners.hpp>
+#include <sporos/core/memory/supply.hpp>
 
 #include <mutex>
 #include <string>
@@ -13,7 +13,7 @@ namespace sporos::detail {
 class Column;
 
 // Nodes are numbered from 1; every array also has a node 0. A node that has been freed is in its empty state.
-class Pool {
+class Pool final : public Supplier {
  public:
   // `counts` is null for a pool that always has `max_nodes`. A node will take about `node_bytes`, with its values.
   // Growth leaves `upkeep_bytes` free for each node, so that a grid which has run out can still be listed and pruned.
@@ -35,12 +35,10 @@ class Pool {
 
   // Each returns false if the limit or the memory does not allow it.
   bool reserve(int64_t nodes);
-  bool grow_in_kernel(int64_t nodes);
+  bool grow_in_kernel(int64_t nodes) override;
   bool grow_for_retry();
-  // Has the system supply the pages some way beyond this place. Otherwise all threads would wait for each one together.
-  void warm_ahead(int64_t place);
-  // Puts nodes `first` up to `last`, which have never been used, in their empty state.
-  void prepare(int64_t first, int64_t last) const;
+  void warm_ahead(int64_t place) override;
+  void prepare(int64_t first, int64_t last) const override;
 
   void set_limit(int64_t nodes);
   // Between kernels, with the supply's count. A device gets headroom for its next kernel.

@@ -34,9 +34,10 @@ class Backup {
   }
 
   void restore() const {
+    // The values go first, since a removal may move the bricks.
+    for (const auto& [field, copy] : values_) copy_now(grid_.space(), field->data(), copy.as<char>(), copy.bytes());
     MasksByOrigin kept = masks_of(cells_);
     remove_cells(grid_, tree_, [&](const Brick& brick) { return brick.cells.without(kept[brick.origin]); });
-    for (const auto& [field, copy] : values_) copy_now(grid_.space(), field->data(), copy.as<char>(), copy.bytes());
   }
 
  private:

@@ -59,8 +59,7 @@ void Spread::require_not_changing() const {
 
 const Snapshot& Spread::owned() {
   require_not_changing();
-  local_->snapshot();
-  if (recorded_ != std::pair(local_->list_generations(), local_->number())) {
+  if (recorded_.saw_either(*local_.get())) {
     throw Error("grid '" + local_->label() +
                 "' was changed on one rank, and the others have not been told; change it " +
                 "in parallel_activate, deactivate_if or edit(), or call edit() afterwards");
@@ -94,13 +93,13 @@ void Spread::activate_bricks(BricksByRank& incoming) const {
 }
 
 void Spread::record() {
-  recorded_.reset();
+  recorded_ = {};
   ghost_bricks_.clear();
   Bricks own;
   for (const Brick& brick : bricks()) (is_mine(brick) ? own : ghost_bricks_).push_back(brick);
   owned_.assign(own);
   ghost_masks_.assign(*local_.get(), tree_, ghost_bricks_);
-  recorded_ = {local_->list_generations(), local_->number()};
+  recorded_ = ChangeWatch(*local_.get());
 }
 
 void Spread::remove_ghosts() {
@@ -110,6 +109,7 @@ void Spread::remove_ghosts() {
   MasksByOrigin cells;
   for (const Brick& brick : ghost_bricks_) cells[brick.origin] = brick.cells;
   remove_cells(*local_.get(), tree_, [&](const Brick& brick) { return cells[brick.origin]; });
+  record();  // A removal may move the rank's own bricks.
 }
 
 void Spread::settle() {
@@ -203,8 +203,10 @@ void Spread::change(const Step& step, Change kind, const Work& work,
     curve_ = std::move(next);
     is_changing_ = false;
     ranks_.together(step, [&] {
+      const int64_t blocks = local_->block_count();
       settle();
-      if (kind != Change::rebalance) return;
+      // A rank that activated cells for the others does not keep their memory.
+      if (kind != Change::rebalance && 4 * local_->block_count() >= 3 * blocks) return;
       local_->shrink_to_fit();
       record();
     });

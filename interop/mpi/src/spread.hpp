@@ -7,6 +7,8 @@
 #include "knowledge.hpp"
 #include "route.hpp"
 
+#include <sporos/containers/storage/change_watch.hpp>
+
 #include <optional>
 
 namespace sporos::detail {
@@ -117,8 +119,7 @@ class Spread final : public Partition {
   // The numbers of the fields that may have loans. Views are not destroyed in step, but this list is alike on all
   // ranks.
   std::vector<int64_t> watched_;
-  // The local grid's list_generations() and number() when it was recorded.
-  std::optional<std::pair<int64_t, uint64_t>> recorded_;
+  ChangeWatch recorded_;  // Of the local grid, since record().
   // An error may catch the ranks at different points, so ghosts from before it are not trusted.
   int64_t failures_seen_ = 0;
   bool is_changing_ = false;

@@ -58,6 +58,11 @@ struct User {
   }
 };
 
+struct Place {
+  SPOROS_FUNCTION static double of(const Coord& c) { return 100 * c[0] + c[1] + 0.5; }
+  SPOROS_FUNCTION double operator()(Cell c) const { return of(c.coord()); }
+};
+
 // x holds 1, and y 5.
 struct Sheet {
   explicit Sheet(bool is_filled = true) {
@@ -129,6 +134,31 @@ TEST(Activation, ReadsAndKeepsTheOwnersValues) {
   for (const auto& [c, value] : contents(on.v)) EXPECT_TRUE(value[0] == 2 && value[1] == 7) << c;
   EXPECT_TRUE(is_refused([&] { on.write(Write::set_if_new, 9); }, "being activated"));
   EXPECT_EQ(sp::sum(on.x), cells);
+}
+
+// Undoing the kernel removes most of a rank's blocks, which moves the rest.
+TEST(Activation, KeepsValuesWhenItUndoesMostOfTheGrid) {
+  const Sheet on(false);
+  Coords<Grid> backwards = cells_of(sheet);
+  std::ranges::reverse(backwards);
+  activate_cells(on.grid, backwards);
+  sp::transform(sp::ActivePolicy(on.grid), on.y, Place{});
+  const auto before = contents(on.y);
+  on.write(Write::add, 1, cells_of<2>({{-16, -16}, {48, 48}}));
+  const auto after = contents(on.y);
+  for (const auto& [c, value] : after) EXPECT_EQ(value, sheet.contains(c) ? Place::of(c) : 0) << c;
+  for (const auto& [c, value] : before) EXPECT_TRUE(after.contains(c)) << c;
+  EXPECT_EQ(sp::min_value(on.x), rank_count());
+  EXPECT_EQ(sp::max_value(on.x), rank_count());
+}
+
+TEST(Activation, LeavesEachRankOnlyItsShareOfMemory) {
+  using Large = Spread<sp::Pointer<>, B<8, 8, 8>>;
+  const Large grid(MPI_COMM_WORLD, "slab", {256, 256, 64});
+  const sp::SparseView<double, Large> x("x", grid);
+  grid.edit([&] { sp::activate(grid.local(), Large::Box{{0, 0, 0}, {256, 256, 64}}); });
+  const size_t share = size_t{256} * 256 * 64 * sizeof(double) / static_cast<size_t>(rank_count());
+  EXPECT_LT(grid.local().memory_bytes(), share + share / 2);
 }
 
 RANKS_TEST(Activation, RunsOnceUnlessCellsAreShared) {

@@ -1,6 +1,6 @@
 # An outside application, with one program for the library and one for each of COMPONENTS. Each checks its own result.
 # It fetches Sporos if it is given a GIT_URL, and otherwise finds it installed.
-cmake_minimum_required(VERSION 3.25)
+cmake_minimum_required(VERSION 4.4)
 project(application LANGUAGES CXX)
 set(CMAKE_CXX_EXTENSIONS OFF)  # As Kokkos asks.
 

@@ -93,7 +93,7 @@ class BinStorage final : public Counted {
   HeldViews read_;
   Renumberings renumberings_;
   int64_t particles_ = 0;
-  uint64_t grid_number_ = 0;  // 0 until an assignment has finished.
+  Stamp stamp_{};  // The grid's, once an assignment has finished.
 };
 
 }  // namespace sporos::detail

@@ -1,9 +1,9 @@
 // The active cells along a ray. Cell c fills [c - 0.5, c + 0.5) on each axis, as it does for sample_nearest.
 #pragma once
 
-#include <sporos/algorithms/sampling/change_watch.hpp>
 #include <sporos/algorithms/sampling/ray_walk.hpp>
 #include <sporos/containers/fields/sparse_grid.hpp>
+#include <sporos/containers/storage/change_watch.hpp>
 #include <sporos/core/dispatch/signature.hpp>
 #include <sporos/core/math/vec.hpp>
 #include <sporos/core/memory/copy.hpp>
@@ -52,7 +52,7 @@ class RayTracer {
   template <class Real, class Function>
   SPOROS_INLINE bool trace(const Ray<Real, rank>& ray, const Function& f) const {
     detail::require_accessible<Space>();
-    detail::require(changes_.saw_none(), "a RayTracer was used after its grid's cells changed: make a new one");
+    detail::require(!changes_.saw_switch(), "a RayTracer was used after its grid's cells changed: make a new one");
     size_t misses = 0;
     for (Walk walk(ray, bounds_); !walk.is_over();) {
       Box<rank> box;

@@ -4,6 +4,7 @@
 #include <sporos/algorithms/solvers/boundary.hpp>
 #include <sporos/algorithms/solvers/conjugate_gradients.hpp>
 #include <sporos/algorithms/solvers/poisson_balance.hpp>
+#include <sporos/containers/storage/change_watch.hpp>
 
 namespace sporos {
 namespace detail {
@@ -168,8 +169,7 @@ class Poisson {
   void check(const Field& a, const Field& b, const char* label) const {
     detail::require_same_grid(sources_, a, label);
     detail::require_same_grid(sources_, b, label);
-    // Counting brings the lists up to date.
-    if (grid_.active_count() != cells_ || grid_.list_generations() != generation_) {
+    if (changes_.saw_either(grid_.storage())) {
       throw Error(std::string(label) + ": the grid '" + grid_.label() + "' has changed; make a new Poisson");
     }
   }
@@ -177,7 +177,7 @@ class Poisson {
   Grid grid_;
   double spacing_;
   int64_t cells_ = grid_.active_count();
-  int64_t generation_ = grid_.list_generations();
+  detail::ChangeWatch changes_{grid_.storage()};
   Matrix matrix_{grid_};
   Field sources_{"sporos::poisson::sources", grid_};
   int64_t dirichlet_faces_;

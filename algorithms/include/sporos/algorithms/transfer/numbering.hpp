@@ -1,7 +1,7 @@
 // Rows 0 to n - 1 for a grid's active cells, as a matrix or a packed array needs.
 #pragma once
 
-#include <sporos/algorithms/sampling/change_watch.hpp>
+#include <sporos/containers/storage/change_watch.hpp>
 #include <sporos/containers/traversal/row_loop.hpp>
 #include <sporos/core/memory/view.hpp>
 
@@ -76,9 +76,7 @@ class Numbering {
         signposts_(grid.label() + "_row_signposts", detail::ceil_div(rows(), detail::rows_per_signpost)),
         bricks_(grid.label() + "_row_bricks", grid_->snapshot().bricks.count),
         words_(grid.label() + "_row_words", grid_->brick_bound() * Brick::words()),
-        number_(grid_->number()),
-        changes_(grid.storage()),
-        generation_(grid_->list_generations()) {
+        changes_(grid.storage()) {
     const detail::Snapshot& cells = grid_->snapshot();
     parallel_scan("sporos::numbering::bricks", RangePolicy(grid.space(), 0, cells.bricks.count),
                   detail::NumberBricks<Brick>{{cells.bricks}, words_.data(), bricks_.data(), signposts_.data()});
@@ -122,10 +120,7 @@ class Numbering {
 
   // On the host.
 
-  // Counting brings the lists up to date.
-  bool is_current() const {
-    return grid().active_count() == rows() && grid_->list_generations() == generation_ && grid_->number() == number_;
-  }
+  bool is_current() const { return !changes_.saw_either(detail::storage_of(grid_)); }
 
   int64_t size() const {
     if (is_current()) return rows();
@@ -145,9 +140,8 @@ class Numbering {
 
   SPOROS_INLINE void require_current() const {
     detail::require_accessible<Space>();
-    detail::require(number_ != 0 && *tree_.stamp == detail::Stamp{number_},
-                    "a Numbering was used after cells were removed or moved: update() it");
-    detail::require(changes_.saw_none(), "a Numbering was used after cells were activated: update() it");
+    detail::require(!changes_.saw_move(), "a Numbering was used after cells were removed or moved: update() it");
+    detail::require(!changes_.saw_switch(), "a Numbering was used after cells were activated: update() it");
   }
 
   detail::Topology<Tree> tree_;
@@ -156,9 +150,7 @@ class Numbering {
   View<uint32_t*, Space> signposts_;
   View<detail::NumberedBrick<Tree::rank>*, Space> bricks_;  // In list order.
   View<detail::NumberedWord*, Space> words_;                // By brick number, then word.
-  uint64_t number_ = 0;
   detail::ChangeWatch changes_;
-  int64_t generation_ = 0;
 };
 
 }  // namespace sporos

@@ -19,7 +19,7 @@ class CellList {
       : storage_(detail::ListStorage::create(grid.shared_storage(), label, unit_bytes)),
         heads_(storage_->heads()),
         chunks_(storage_->chunks()),
-        grid_stamp_(&grid.storage().arrays().status->stamp),
+        grid_stamp_(&grid.storage().arrays().status->version.stamp),
         appended_(&grid.storage().arrays().status->appended),
         faults_(&grid.storage(), &grid.storage().arrays().status->fault) {}
 

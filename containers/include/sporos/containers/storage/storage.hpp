@@ -2,7 +2,6 @@
 // they are compiled once, into the library.
 #pragma once
 
-#include <sporos/containers/storage/supply.hpp>
 #include <sporos/containers/tree/cell.hpp>
 #include <sporos/containers/tree/hash_table.hpp>
 #include <sporos/containers/tree/tree_shape.hpp>
@@ -10,6 +9,7 @@
 #include <sporos/core/error.hpp>
 #include <sporos/core/memory/shared.hpp>
 #include <sporos/core/memory/spares.hpp>
+#include <sporos/core/memory/supply.hpp>
 
 #include <any>
 #include <string>
@@ -19,13 +19,20 @@ namespace sporos::detail {
 
 enum GridFault : std::uint8_t { outside_domain = 1, particle_outside_domain, out_of_nodes, out_of_list_items };
 
+// Which state of a grid's topology this is. Whatever is derived from one keeps a ChangeWatch.
+struct Version {
+  Stamp stamp{};        // Changes whenever cells are removed or moved.
+  int64_t changes = 0;  // How often the host has lowered GridStatus::changed.
+
+  bool operator==(const Version&) const = default;
+};
+
 // What kernels and the host tell each other. Lives in the space's memory.
 struct GridStatus {
   int changed;   // Raised by a kernel that switches anything on or off.
   int appended;  // Raised by a device kernel that appends to a CellList, and so cannot be repeated.
   int bucket_bits;
-  Stamp stamp;
-  int64_t changes;  // How often the host has lowered `changed`.
+  Version version;
   Fault fault;
   SupplyCounts supplies[max_depth];
 };
@@ -102,8 +109,8 @@ class GridStorage : public Counted, public FaultSource {
   // Generates the lists if the topology has changed.
   virtual const Snapshot& snapshot() = 0;
   virtual int64_t list_generations() const = 0;
-  // Changes whenever cells are removed or moved.
-  virtual uint64_t number() const = 0;
+  // As of the last refresh(). Only the host changes the stamp, so that part is always current.
+  virtual Version version() const = 0;
 
   virtual int64_t block_count() = 0;
   // Every brick's number is below this.

@@ -94,7 +94,7 @@ void for_each_row(std::string_view label, const Space& space, const BrickList& b
 template <class Tree, class Space, class Functor>
 void for_each_row(std::string_view label, const SparseGrid<Tree, Space>& grid, const Functor& f) {
   for_each_row<BrickOf<Tree>>(label, grid.space(), listed_bricks(grid), f, DoNothing{},
-                              &grid.storage().arrays().status->stamp);
+                              &grid.storage().arrays().status->version.stamp);
 }
 
 }  // namespace sporos::detail

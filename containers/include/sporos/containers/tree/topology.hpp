@@ -40,7 +40,7 @@ struct Topology {
       : domain(to_rank<rank>(arrays.domain)),
         root_origin(to_rank<rank>(arrays.root_first) * Level<Tree, 0>::Span::extents()),
         hash(arrays.hash),
-        stamp(&arrays.status->stamp) {
+        stamp(&arrays.status->version.stamp) {
     for (int axis = 0; axis < rank; ++axis) {
       root_extents[axis] = static_cast<uint32_t>(arrays.root_extents[axis]);
       root_cells[axis] = root_extents[axis] * static_cast<uint32_t>(Level<Tree, 0>::Span::extents()[axis]);

@@ -1,4 +1,5 @@
-// Integer helpers that work in kernels.
+// Integer helpers that work in kernels. The standard library's do not, under nvcc: std::min and std::max cannot take a
+// constexpr member there, and std::popcount and std::countr_zero compile with no error to wrong code.
 #pragma once
 
 #include <sporos/core/macros.hpp>

@@ -16,7 +16,8 @@ void parallel_activate(std::string_view label, const DistributedGrid<Tree, Space
       if (policy.needs_ghosts()) detail::throw_launch_error(label, "parallel_activate has no ghosts for a stencil");
       detail::Partition& source = policy.grid().partition();
       const bool is_same_grid = &source == &grid.partition();
-      parallel_activate(label, grid.local(), policy.local().among(is_same_grid ? own : source.owned()), functor);
+      parallel_activate(label, grid.local(), policy.local().among((is_same_grid ? own : source.owned()).bricks),
+                        functor);
     } else {
       parallel_activate(label, grid.local(), policy, functor);
     }

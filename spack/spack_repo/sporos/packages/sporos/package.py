@@ -45,7 +45,7 @@ class Sporos(CMakePackage, CudaPackage):
     variant("benchmarks", default=False, description="Install the benchmarks in libexec/sporos")
 
     depends_on("cxx", type="build")
-    depends_on("cmake@3.25:", type="build")
+    depends_on("cmake@4.4:", type="build")
     depends_on("kokkos", when="+kokkos")
     depends_on("kokkos-kernels", when="+kokkos-kernels")
     depends_on("openvdb@10:", when="+openvdb")
@@ -79,7 +79,8 @@ class Sporos(CMakePackage, CudaPackage):
             depends_on(f"kokkos cuda_arch={arch}", when=f"+kokkos cuda_arch={arch}")
             depends_on(f"kokkos-kernels cuda_arch={arch}", when=f"+kokkos-kernels cuda_arch={arch}")
 
-    conflicts("%cxx=gcc@:11", msg="Sporos needs GCC 12 or newer")
+    conflicts("%cxx=gcc@:15", when="~cuda", msg="Sporos needs GCC 16 or newer")
+    conflicts("%cxx=gcc@:11", when="+cuda", msg="With Cuda, Sporos needs GCC 12 or newer")
     conflicts("platform=darwin", msg="Sporos runs on Linux only")
     conflicts("platform=windows", msg="Sporos runs on Linux only")
 

@@ -38,7 +38,7 @@ class LiveSolid {
 
  private:
   SPOROS_FUNCTION bool vote(const Grid& grid, const Field& view, const Coord<3>& c, bool was) const {
-    const bool has_same_cells = watch_.saw_none();
+    const bool has_same_cells = !watch_.saw_switch();
     const Box<3> cells = has_same_cells ? bounds_ : grid.domain();
     if (!was && !cells.contains(c)) return false;
     const Box<3> bounds = within_reach(cells, c);

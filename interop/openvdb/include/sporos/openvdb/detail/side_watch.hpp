@@ -1,8 +1,8 @@
 // Lets a host kernel's thread learn that no cell of a level set has changed sides.
 #pragma once
 
-#include <sporos/algorithms/sampling/change_watch.hpp>
 #include <sporos/containers/fields/sparse_view.hpp>
+#include <sporos/containers/storage/change_watch.hpp>
 #include <sporos/openvdb/detail/sides.hpp>
 
 namespace sporos::detail {
@@ -17,8 +17,6 @@ class SideWatch {
     if constexpr (HostExecutionSpace<typename Grid::execution_space> && std::floating_point<T>) {
       GridStorage& grid = *view.storage().grid().get();
       noted_.cells = ChangeWatch(grid);
-      noted_.status = grid.arrays().status;
-      noted_.stamp = noted_.status->stamp;
       noted_.count = grid.brick_bound() * BrickOf<typename Grid::tree_type>::volume();
       noted_.hash = hash_of(view.data(), noted_.count);
     }
@@ -37,8 +35,8 @@ class SideWatch {
   // False means that it does not know.
   SPOROS_INLINE bool saw_none([[maybe_unused]] const SparseView<T, Grid>& view) const {
     SPOROS_ON_HOST(if (wait_ > 0 && --wait_ == 0) {
-      saw_none_ = noted_.cells.saw_none() && noted_.status->stamp == noted_.stamp &&
-                  hash_of(view.data(), noted_.count) == noted_.hash;
+      saw_none_ =
+          !noted_.cells.saw_switch() && !noted_.cells.saw_move() && hash_of(view.data(), noted_.count) == noted_.hash;
     })
     return saw_none_;
   }
@@ -58,8 +56,6 @@ class SideWatch {
 
   struct {
     ChangeWatch cells;
-    const GridStatus* status = nullptr;
-    Stamp stamp{};
     int64_t count = 0;
     uint64_t hash = 0;
   } noted_;

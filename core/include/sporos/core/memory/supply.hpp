@@ -1,4 +1,4 @@
-// The side of a memory pool that kernels see.
+// The side of a memory pool that kernels see. A host kernel can make the pool grow, and a device kernel cannot.
 #pragma once
 
 #include <sporos/core/memory/atomics.hpp>
@@ -13,23 +13,30 @@ struct SupplyCounts {
   int64_t warm_mark;  // On the host, whoever passes this place gets more memory ready.
 };
 
-class Pool;
+// What any thread of a host kernel may ask of the pool.
+class Supplier {
+ public:
+  // Whether there is now room for this many items.
+  virtual bool grow_in_kernel(int64_t items) = 0;
+  // Has the system supply the pages some way beyond this place. Otherwise all threads would wait for each one together.
+  virtual void warm_ahead(int64_t place) = 0;
+  // Puts nodes `first` up to `last`, which have never been used, in their empty state.
+  virtual void prepare(int64_t first, int64_t last) const = 0;
 
-// On the host: whether the pool now has room for this many items. Safe from any thread.
-bool grow_in_kernel(Pool& pool, int64_t items);
-void warm_ahead(Pool& pool, int64_t place);
-void prepare_node(const Pool& pool, int64_t node);
+ protected:
+  ~Supplier() = default;
+};
 
 struct Supply {
   SupplyCounts* counts = nullptr;
-  Pool* pool = nullptr;
+  Supplier* pool = nullptr;
 
   // The first of `items` consecutive places, or -1 if there is no room.
   SPOROS_INLINE int64_t take(int64_t items) const {
     const int64_t first = atomic_fetch_add(&counts->taken, items);
-    SPOROS_ON_HOST(if (first >= load_relaxed(&counts->warm_mark)) warm_ahead(*pool, first);)
+    SPOROS_ON_HOST(if (first >= load_relaxed(&counts->warm_mark)) pool->warm_ahead(first);)
     if (first + items <= load_published(&counts->capacity)) return first;
-    SPOROS_ON_HOST(if (grow_in_kernel(*pool, first + items)) return first;)
+    SPOROS_ON_HOST(if (pool->grow_in_kernel(first + items)) return first;)
     return -1;
   }
 
@@ -50,7 +57,7 @@ struct NodeSupply {
   // A node in its empty state, or 0.
   SPOROS_INLINE uint32_t take() const {
     const int64_t place = supply.take(1);
-    SPOROS_ON_HOST(if (place >= supply.counts->prepared) prepare_node(*supply.pool, place + 1);)
+    SPOROS_ON_HOST(if (place >= supply.counts->prepared) supply.pool->prepare(place + 1, place + 2);)
     return place < 0 ? 0 : order[place] ^ static_cast<uint32_t>(place + 1);
   }
 
