@@ -52,7 +52,7 @@ size_t process_status(const std::string& key) {
 
 }  // namespace test
 
-// std::ifstream opens its files with this.
+// std::ifstream opens its files with one of these, depending on how the C++ library was built.
 extern "C" FILE* fopen64(const char* path, const char* mode) {
   const auto text = test::container_file(path);
   if (!text) return reinterpret_cast<decltype(&fopen64)>(dlsym(RTLD_NEXT, "fopen64"))(path, mode);
@@ -61,3 +61,5 @@ extern "C" FILE* fopen64(const char* path, const char* mode) {
   std::fseek(file, 0, SEEK_SET);
   return file;
 }
+
+extern "C" FILE* fopen(const char* path, const char* mode) { return fopen64(path, mode); }

@@ -74,6 +74,7 @@ TEST(Footprint, GrowthBeyondTheAddressLimitThrows) {
     fill_blocks(x, 10'000);
     limit_addresses(process_status("VmSize:") + 64 * mib);
     const Field y("y", Grid("limited"));
+    fill_blocks(y, 1);
     EXPECT_TRUE(throws<sp::CapacityError>([&] { fill_blocks(y, 1 << 18); }, {"'limited'", "'fill'", "ulimit -v"}));
     EXPECT_EQ(y(0, 0, 0) + x(0, 0, 0), 2);
   });

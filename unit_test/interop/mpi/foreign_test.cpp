@@ -153,10 +153,10 @@ TEST(Activation, KeepsValuesWhenItUndoesMostOfTheGrid) {
 }
 
 TEST(Activation, LeavesEachRankOnlyItsShareOfMemory) {
-  using Large = Spread<sp::Pointer<>, B<8, 8, 8>>;
+  using Large = sp::DistributedGrid<sp::Tree<sp::Pointer<>, B<8, 8, 8>>, sp::Serial>;  // A device keeps headroom.
   const Large grid(MPI_COMM_WORLD, "slab", {256, 256, 64});
   const sp::SparseView<double, Large> x("x", grid);
-  grid.edit([&] { sp::activate(grid.local(), Large::Box{{0, 0, 0}, {256, 256, 64}}); });
+  grid.edit([&](const auto& local) { sp::activate(local, Large::Box{{0, 0, 0}, {256, 256, 64}}); });
   const size_t share = size_t{256} * 256 * 64 * sizeof(double) / static_cast<size_t>(rank_count());
   EXPECT_LT(grid.local().memory_bytes(), share + share / 2);
 }
