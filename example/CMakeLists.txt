@@ -25,7 +25,6 @@ if(TARGET Sporos::mpi)
 endif()
 
 add_library(file_options OBJECT file_options.cpp)
-target_compile_features(file_options PRIVATE cxx_std_20)
 target_compile_options(file_options PRIVATE -O0)  # The parser is large, and takes no time to run.
 target_link_libraries(file_options PRIVATE CLI11::CLI11)
 foreach(name level_set poisson)

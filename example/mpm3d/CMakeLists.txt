@@ -4,7 +4,6 @@ find_package(PNG REQUIRED)
 
 # Meshes in and pictures out. Nothing here uses Sporos.
 add_library(mpm3d_scene STATIC lighting.cpp mesh.cpp picture.cpp repair.cpp seeding.cpp voxels.cpp)
-target_compile_features(mpm3d_scene PUBLIC cxx_std_20)
 target_include_directories(mpm3d_scene PUBLIC .)
 target_link_libraries(mpm3d_scene PRIVATE assimp::assimp PUBLIC PNG::PNG)
 

@@ -18,6 +18,7 @@ foreach(device IN LISTS Kokkos_DEVICES)
 endforeach()
 
 function(sporos_compile_as_kokkos_does target)
+  set_target_properties(${target} PROPERTIES CXX_STANDARD 20)  # Kokkos raises it if it was built for a later one.
   if(Kokkos_COMPILE_LANGUAGE STREQUAL "CUDA")
     sporos_compile_for_device(${target})
   endif()

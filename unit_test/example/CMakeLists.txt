@@ -2,6 +2,5 @@ sporos_add_test_program(mpm3d_scene_test SOURCES picture_test.cpp seeding_test.c
 
 find_package(nlohmann_json REQUIRED)
 sporos_add_test_program(mpm3d_test SOURCES mpm3d_test.cpp LIBRARIES nlohmann_json::nlohmann_json)
-target_compile_features(mpm3d_test PRIVATE cxx_std_20)
 target_compile_definitions(mpm3d_test PRIVATE MPM3D_PROGRAM="$<TARGET_FILE:mpm3d>")
 add_dependencies(mpm3d_test mpm3d)
