@@ -8,6 +8,7 @@
 #include "support.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace bench {
 
@@ -17,7 +18,9 @@ Solver make_solver(int n, int sorted_by = 0) {
   std::vector<mpm3d::Point> positions = mpm3d::seed_cube(n);
   if (sorted_by > 0) {
     const auto cube_of = [&](const mpm3d::Point& x) {
-      const auto on = [&](int axis) { return static_cast<int>(x[axis] * static_cast<float>(n) + 0.5f) / sorted_by; };
+      const auto on = [&](int axis) {
+        return static_cast<int>(std::lround(x[axis] * static_cast<float>(n))) / sorted_by;
+      };
       return (on(0) * n + on(1)) * n + on(2);
     };
     std::ranges::stable_sort(positions, {}, cube_of);

@@ -44,6 +44,30 @@ SPACE_TEST(Copy, TransposesAcrossLayoutsAndSpaces) {
   EXPECT_EQ(in_memory(on_host), expected);
 }
 
+// The sizes leave every remainder of a square of 4, in a first tile and in a later one.
+template <class T, class Space>
+void expect_transposes() {
+  for (const int rows : {4, 7, 130, 133}) {
+    for (const int columns : {4, 6, 131, 517}) {
+      std::vector<T> by_rows, by_columns;
+      for (int n = 0; n < rows * columns; ++n) {
+        by_rows.push_back(static_cast<T>(n));
+        by_columns.push_back(static_cast<T>(n % rows * columns + n / rows));
+      }
+      const auto source = to_view<Space>(by_rows);
+      const sp::View<T**, sp::LayoutLeft, Space> target("target", rows, columns);
+      sp::deep_copy(target, sp::View<T**, sp::LayoutRight, Space>(source.data(), rows, columns));
+      EXPECT_TRUE(in_memory(target) == by_columns) << rows << " x " << columns << " of " << sizeof(T) << " bytes";
+    }
+  }
+}
+
+SPACE_TEST(Copy, TransposesSquaresOfEachWord) {
+  expect_transposes<std::uint8_t, Space>();
+  expect_transposes<float, Space>();
+  expect_transposes<double, Space>();
+}
+
 SPACE_TEST(Copy, TransposesSeveralTilesOfWideElements) {
   using Item = std::array<int, 3>;
   for (const auto [a, b, c] : {Item{70, 2, 90}, Item{3, 1, 1500}, Item{1500, 1, 3}}) {

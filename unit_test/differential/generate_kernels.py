@@ -15,7 +15,10 @@ from kernel_bodies import Body, write
 from kernel_launches import launch_lines
 from kernel_plan import Case, plan
 
-VIEWS = "a b table key id noise field left right behind ahead counts visits journal cursor running".split()
+VIEWS = [
+    *("a", "b", "table", "key", "id", "noise", "field", "left", "right", "behind", "ahead"),
+    *("counts", "visits", "journal", "cursor", "running"),
+]
 
 
 class Source(NamedTuple):

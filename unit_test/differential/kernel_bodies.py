@@ -11,9 +11,10 @@ in float, and neither fused multiply-adds nor the grouping of a reduction can ch
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
-from typing import Callable, NamedTuple
+from typing import NamedTuple
 
 LIMIT = 900  # Times the 17,955 cells of the domain, it is under 2^24.
 INPUT = 8

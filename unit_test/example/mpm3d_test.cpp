@@ -16,7 +16,7 @@ class Program : public ScratchFolder {
   int run(const std::string& options) {
     const std::string command =
         "cd '" + folder.string() + "' && '" MPM3D_PROGRAM "' " + options + " >out.txt 2>errors.txt";
-    return WEXITSTATUS(std::system(command.c_str()));
+    return WEXITSTATUS(std::system(command.c_str()));  // NOLINT(bugprone-command-processor)
   }
 
   std::vector<std::string> lines_of(const std::string& name) const {

@@ -1,6 +1,7 @@
 #include <sporos/core/memory/copy.hpp>
 
 #include <sporos/core/dispatch/library_launch.hpp>
+#include <sporos/core/math/register.hpp>
 
 #include <algorithm>
 #include <span>
@@ -78,14 +79,50 @@ struct StridedCopy {
     const int64_t columns = min(tile[0], inner.extent - first[0]);
     const int64_t rows = min(tile[1], outer.extent - first[1]);
     const int64_t words = item_words;
-    for (int64_t row = 0; row < rows; ++row, target += outer.to_stride, source += outer.from_stride) {
+    const int64_t square_rows = has_squares() && columns >= side ? rows / side * side : 0;
+    for (int64_t row = 0; row < square_rows; row += side) {
+      for (int64_t next = 0; next < columns; next += side) {
+        const int64_t i = min(next, columns - side);  // The last square may overlap the one before.
+        transpose_square(target + row * outer.to_stride + i, outer.to_stride, source + i * inner.from_stride + row,
+                         inner.from_stride);
+      }
+    }
+    for (int64_t row = square_rows; row < rows; ++row) {
       for (int64_t w = 0; w < words; ++w) {
         SPOROS_UNROLL_A_LITTLE
         for (int64_t i = 0; i < columns; ++i) {
-          __builtin_memcpy(target + i * inner.to_stride + w, source + i * inner.from_stride + w, sizeof(Word));
+          __builtin_memcpy(target + row * outer.to_stride + i * inner.to_stride + w,
+                           source + row * outer.from_stride + i * inner.from_stride + w, sizeof(Word));
         }
       }
     }
+  }
+
+  // Whether words are consecutive along the first axis in `to`, and along the second in `from`. A square of them is
+  // then a few vector loads, shuffles and stores.
+  SPOROS_INLINE bool has_squares() const {
+    return axes[0].to_stride == 1 && axes[1].from_stride == 1 && axes[0].extent >= side;
+  }
+  static constexpr int side = 4;
+
+  SPOROS_INLINE static void transpose_square(Word* target, int64_t to_stride, const Word* source, int64_t from_stride) {
+    alignas(16) Word rows[side][side], mixed[side][side];
+    static_for<side>([&](int i) { __builtin_memcpy(rows[i], source + i * from_stride, sizeof(rows[i])); });
+    interleave(mixed, rows);
+    interleave(rows, mixed);
+    static_for<side>([&](int i) { __builtin_memcpy(target + i * to_stride, rows[i], sizeof(rows[i])); });
+  }
+
+  // A perfect shuffle of the square's two halves. Two of them transpose it.
+  SPOROS_INLINE static void interleave(Word (&out)[side][side], const Word (&in)[side][side]) {
+    static_for<side>([&](auto n) {
+      constexpr int i = decltype(n)::value, k = i % 2 * 2;
+      if constexpr (is_register<Word, side>) {
+        Register<Word, side>::template shuffle<k, k + side, k + 1, k + 1 + side>(out[i], in[i / 2], in[i / 2 + 2]);
+      } else {
+        static_for<side>([&](int j) { out[i][j] = in[i / 2 + j % 2 * 2][k + j / 2]; });
+      }
+    });
   }
 };
 
@@ -107,11 +144,14 @@ void copy_words(AnySpace space, const StridedArray& to, const StridedArray& from
   bring_fastest(0, &CopyAxis::to_stride);
   bring_fastest(1, &CopyAxis::from_stride);
   if (space.on_host()) {
-    constexpr int64_t tile_bytes = 16 << 10;
+    const bool has_squares = copy.has_squares();
+    const int64_t tile_bytes = has_squares ? 64 << 10 : 16 << 10;
     const int64_t items = std::max<int64_t>(tile_bytes / static_cast<int64_t>(to.item_bytes), 1);
     const bool transposes = axes[1].extent > 1 && axes[1].from_stride < axes[0].from_stride;
-    if (axes[0].extent < 16 && axes[1].extent > axes[0].extent) std::swap(axes[0], axes[1]);  // The longer inner loop.
-    copy.tile[0] = std::min(axes[0].extent, transposes ? std::max<int64_t>(32, items / axes[1].extent) : items);
+    // The longer inner loop.
+    if (!has_squares && axes[0].extent < 16 && axes[1].extent > axes[0].extent) std::swap(axes[0], axes[1]);
+    const int64_t columns = std::max<int64_t>(has_squares ? 128 : 32, items / axes[1].extent);
+    copy.tile[0] = std::min(axes[0].extent, transposes ? columns : items);
     copy.tile[1] = std::max<int64_t>(items / copy.tile[0], std::min<int64_t>(axes[1].extent, 16));
   }
   const int64_t calls = count_of(to) / (axes[0].extent * axes[1].extent) * copy.tiles(0) * copy.tiles(1);

@@ -46,8 +46,8 @@ class Worker<Loop, Batch> {
     char* scratch = local;
     if constexpr (!on_stack) scratch = scratch_.template as<char>();
     constexpr bool is_for = is_for_visitor<Visit>;
-    const IsGroup auto group = Group < Batch, is_for && Loop::likely_vectorises,
-                       is_for > (scratch, streams_, &visit.functor);
+    using Own = Group<Batch, is_for && Loop::likely_vectorises, is_for>;
+    const IsGroup auto group = Own(scratch, streams_, &visit.functor);
     for (int64_t unit = first; unit < last; ++unit) loop.unit(group, unit, visit);
   }
 
