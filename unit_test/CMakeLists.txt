@@ -15,8 +15,9 @@ if(Sporos_TEST_SANITIZER STREQUAL "address")
   list(APPEND test_environment KMP_HOT_TEAMS_MAX_LEVEL=0)  # libomp leaks when it resizes a team that it has kept.
 elseif(Sporos_TEST_SANITIZER STREQUAL "thread")
   # Archer tells the sanitizer how libomp orders its threads. Nothing but the system's libraries goes unchecked.
-  cmake_path(GET OpenMP_omp_LIBRARY PARENT_PATH libomp_folder)
-  find_library(Sporos_TEST_ARCHER archer HINTS "${libomp_folder}" REQUIRED)
+  file(REAL_PATH "${CMAKE_CXX_COMPILER}" clang)
+  cmake_path(GET clang PARENT_PATH clang_folder)
+  find_library(Sporos_TEST_ARCHER archer HINTS "${clang_folder}/../lib" REQUIRED)
   list(APPEND test_environment "OMP_TOOL_LIBRARIES=${Sporos_TEST_ARCHER}"
        TSAN_OPTIONS=ignore_noninstrumented_modules=1:${symbolizer})
 endif()

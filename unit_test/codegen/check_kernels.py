@@ -55,7 +55,8 @@ class Module:
         names = output_of([cxxfilt, "--no-recurse-limit"], "\n".join(entry[0] for entry in entries)).splitlines()
         pairs = zip(entries, names, strict=True)
         self.kernels = [Kernel(symbol, name, head, body) for (symbol, head, body), name in pairs]
-        self.command = [ptxas, "--verbose", "--gpu-name", first_group(r"\.target (\w+)", text), str(path)]
+        self.target = first_group(r"\.target (\w+)", text)
+        self.command = [ptxas, "--verbose", "--gpu-name", self.target, str(path)]
 
     def matching(self, pattern: str) -> list[Kernel]:
         kernels = [kernel for kernel in self.kernels if re.search(pattern, kernel.name)]
@@ -85,8 +86,9 @@ def problems(module: Module, kernel: Kernel, usage: Usage, options: argparse.Nam
         yield f"it has at most {run} of {options.straight[1]} with no branch between them"
     if options.copies and (copies := kernel.body.count(options.copies[1])) < int(options.copies[0]):
         yield f"it has only {copies} of {options.copies[1]}"
-    if options.registers and usage.registers > options.registers:
-        yield f"it uses more than {options.registers} registers"
+    # sm_75 shares as many registers among half the threads, so twice the budget keeps the same part of it busy.
+    if options.registers and usage.registers > (budget := options.registers * (2 if module.target == "sm_75" else 1)):
+        yield f"it uses more than {budget} registers"
     if options.registers_of:
         limit = min(module.usage(other).registers for other in module.matching(options.registers_of))
         if usage.registers > limit:
@@ -103,7 +105,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--bounds", nargs=2, type=int, metavar=("THREADS", "BLOCKS"), help="0 is no bound")
     parser.add_argument("--straight", nargs=2, metavar=counted, help="at least N with no branch between them")
     parser.add_argument("--copies", nargs=2, metavar=counted, help="at least N anywhere")
-    parser.add_argument("--registers", type=int, metavar="N", help="at most N")
+    parser.add_argument("--registers", type=int, metavar="N", help="at most N on sm_90")
     parser.add_argument("--registers-of", metavar="PATTERN", help="at most as many as that kernel")
     return parser.parse_args()
 

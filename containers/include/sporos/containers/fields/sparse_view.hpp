@@ -91,9 +91,7 @@ class SparseView {
     if constexpr (!HostExecutionSpace<execution_space>) {
       SPOROS_ON_HOST(return static_cast<T*>(storage().data());)
     }
-    SPOROS_ON_DEVICE(
-        return static_cast<T*>(detail::cuda::in_global_memory(detail::load_constant(&values_.header->data)));)
-    SPOROS_ON_HOST(return static_cast<T*>(values_.header->data);)
+    return static_cast<T*>(detail::load_constant_address(&values_.header->data));
   }
 
  private:

@@ -107,6 +107,12 @@ SPOROS_INLINE T load_constant(const T* address) {
   SPOROS_ON_HOST(return *address;)
 }
 
+// The same for the address of an array in the space's memory.
+SPOROS_INLINE void* load_constant_address(void* const* address) {
+  SPOROS_ON_DEVICE(return cuda::in_global_memory(load_constant(address));)
+  SPOROS_ON_HOST(return *address;)
+}
+
 template <class T>
 SPOROS_INLINE void store_release(T* address, std::type_identity_t<T> value) {
   SPOROS_ON_DEVICE(cuda::store_release(address, value);)
@@ -116,7 +122,7 @@ SPOROS_INLINE void store_release(T* address, std::type_identity_t<T> value) {
 // For a flag that many threads may raise, and that is read after the kernel.
 template <class T>
 SPOROS_INLINE void raise_flag(T* flag) {
-  SPOROS_ON_DEVICE(if (*flag == 0)* flag = 1;)
+  SPOROS_ON_DEVICE(if (*flag == 0) { *flag = 1; })
   SPOROS_ON_HOST(if (host::load_relaxed(flag) == 0) __atomic_store_n(flag, 1, __ATOMIC_RELAXED);)
 }
 

@@ -33,8 +33,9 @@ SPOROS_DEVICE void print_line(const char* text) {
 
 // The compiler cannot tell this of a pointer that was loaded from memory.
 SPOROS_DEVICE void* in_global_memory(void* address) {
-  __builtin_assume(__isGlobal(address));
-  return address;
+  size_t global = 0;  // In assembly, since the compiler would cancel the two conversions.
+  asm("cvta.to.global.u64 %0, %1;" : "=l"(global) : "l"(address));
+  return __cvta_global_to_generic(global);
 }
 
 // Adds N floats atomically, four in each instruction, if the device and the memory allow that.
