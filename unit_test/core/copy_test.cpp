@@ -52,7 +52,8 @@ void expect_transposes() {
       std::vector<T> by_rows, by_columns;
       for (int n = 0; n < rows * columns; ++n) {
         by_rows.push_back(static_cast<T>(n));
-        by_columns.push_back(static_cast<T>(n % rows * columns + n / rows));
+        const int transposed = n % rows * columns + n / rows;
+        by_columns.push_back(static_cast<T>(transposed));
       }
       const auto source = to_view<Space>(by_rows);
       const sp::View<T**, sp::LayoutLeft, Space> target("target", rows, columns);
