@@ -9,8 +9,6 @@
 
 #include <sporos/containers/storage/change_watch.hpp>
 
-#include <optional>
-
 namespace sporos::detail {
 
 inline Step step_for(std::string_view label, const Reach& reach) {
