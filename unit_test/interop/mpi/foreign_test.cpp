@@ -139,7 +139,10 @@ TEST(Activation, ReadsAndKeepsTheOwnersValues) {
 // Undoing the kernel removes most of a rank's blocks, which moves the rest.
 TEST(Activation, KeepsValuesWhenItUndoesMostOfTheGrid) {
   const Sheet on(false);
+  // The first fill leaves the blocks in list order. The second, of each rank's own cells, adds some out of order.
+  activate_cells(on.grid, cells_of<2>({{0, -12}, {16, 12}}));
   Coords<Grid> backwards = cells_of(sheet);
+  std::erase_if(backwards, [&](const Coord& c) { return on.grid.owner(c) != my_rank(); });
   std::ranges::reverse(backwards);
   activate_cells(on.grid, backwards);
   sp::transform(sp::ActivePolicy(on.grid), on.y, Place{});
