@@ -10,7 +10,8 @@ function(sporos_add_library name)
       core/src/memory/copy.cpp
       containers/src/fields/fields.cpp containers/src/storage/nodes.cpp containers/src/storage/removal.cpp
       containers/src/traversal/lists.cpp
-      algorithms/src/particles/bin_storage.cpp)
+      algorithms/src/particles/bin_storage.cpp algorithms/src/particles/particle_storage.cpp
+      algorithms/src/particles/patches.cpp)
   set(host core/src/backends/host)
   set(cuda core/src/backends/cuda)
   set(plain
@@ -39,6 +40,8 @@ function(sporos_add_library name)
   set(nvcc_options --extended-lambda --expt-relaxed-constexpr -Werror=cross-execution-space-call
       "$<$<VERSION_LESS:$<CUDA_COMPILER_VERSION>,13.2>:-Xcompiler=-include,sporos/core/backends/cuda/lambda_linkage.hpp>")
   target_compile_options(${name} PUBLIC "$<$<COMPILE_LANG_AND_ID:CUDA,NVIDIA>:${nvcc_options}>")
+  # A square root that may set errno is a call, which keeps its loop scalar. No result changes.
+  target_compile_options(${name} PUBLIC "$<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang>:-fno-math-errno>")
   target_link_libraries(${name} PRIVATE ${CMAKE_DL_LIBS})
   if(SPOROS_ENABLE_OPENMP)
     target_link_libraries(${name} PUBLIC OpenMP::OpenMP_CXX)

@@ -35,15 +35,16 @@ void add_point(const std::string& contender, int block_dim) {
         run(state, [&] { laplace(policy, volume); }, [&] { return sum_of_squares(volume.y) == volume.sum_of_squares; });
       }));
   add("sweep atomic mpm3d", contender, if_possible([=](benchmark::State& state) {
-        const auto solver = make_solver<mpm3d::AtomicSolver<Space>>(on_device && !is_tiny ? 128 : 32);
+        const int n = on_device && !is_tiny ? 128 : 32;
+        const DenseLiquid liquid(n, mpm3d::stable_dt(n), cube_of_particles(n));
         run(
-            state, [&] { step(solver, blocked(Range(0, solver.particles.size()))); },
+            state, [&] { step(liquid, blocked(Range(0, liquid.size()))); },
             [&] {
               // After one step the liquid has fallen freely.
-              const auto v = sp::create_mirror_view_and_copy(solver.particles.v);
-              const float expected = -mpm3d::Physics::gravity * solver.physics.dt;
-              return std::all_of(v.data(), v.data() + v.size(),
-                                 [&](const auto& own) { return std::abs(own[1] / expected - 1) < 1e-3f; });
+              const auto host = sp::create_mirror_view_and_copy(liquid.particles);
+              const float* v = &host(DenseLiquid::velocity + 1, 0);
+              return std::all_of(v, v + liquid.size(),
+                                 [&](float own) { return std::abs(own / (-9.8f * liquid.dt) - 1) < 1e-3f; });
             });
       }))
       ->Iterations(sized(50, 1));

@@ -5,7 +5,7 @@ root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 
 build_packages=(ninja-build)  # Beside GCC 16 and CMake 4.4, which Debian 12 does not have.
 example_packages=(libassimp-dev libcli11-dev libpng-dev nlohmann-json3-dev zlib1g-dev)
-test_packages=(git python3 libboost-context-dev libgtest-dev libboost-dev libopenvdb-dev libopenmpi-dev)
+test_packages=(git python3 libboost-context-dev libgtest-dev libeigen3-dev libboost-dev libopenvdb-dev libopenmpi-dev)
 test_packages+=(libtrilinos-kokkos-dev libtrilinos-kokkos-kernels-dev)
 
 # Installs the Debian packages that are missing. On another system it names them, and carries on.

@@ -29,7 +29,7 @@ const std::map<std::string, decltype(&make_simulation<sporos::Serial>)>& spaces(
 }
 
 std::vector<Point> seed(const Options& options) {
-  constexpr std::size_t bytes_per_particle = 200;  // Its state, its place in the bins, a copy to reorder, and a frame.
+  constexpr std::size_t bytes_per_particle = 300;  // Its state, and a copy to sort or to draw.
   const auto memory =
       static_cast<std::size_t>(sysconf(_SC_PHYS_PAGES)) * static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
   const std::size_t most = std::min(memory / bytes_per_particle, most_particles);
@@ -46,7 +46,7 @@ void draw(const Simulation& simulation, const Options& options, int number) {
   char name[32];
   std::snprintf(name, sizeof(name), "frame_%03d.png", number);
   const Frame frame = simulation.frame();
-  write_picture(options.out / name, frame.positions, frame.speeds, options.grid);
+  write_picture(options.out / name, frame.positions, frame.speeds, options.grid, look_of(options.material));
 }
 
 // Returns the seconds that the steps took.
@@ -68,8 +68,8 @@ double animate(Simulation& simulation, const Options& options) {
     if (!is_stable) {
       char message[200];
       std::snprintf(message, sizeof(message),
-                    "the liquid blew up by step %d: the time step --dt %g is too long for grid %d, whose default is %g",
-                    done, options.dt, options.grid, stable_dt(options.grid));
+                    "the %s blew up by step %d: the time step --dt %g is too long for grid %d, whose default is %g",
+                    options.material.c_str(), done, options.dt, options.grid, stable_dt(options.grid));
       throw std::runtime_error(message);
     }
     draw(simulation, options, ++frames);
@@ -105,7 +105,7 @@ void report(const Simulation& simulation, const Options& options, std::size_t pa
 void run(const Options& options) {
   if (!spaces().contains(options.space)) throw std::runtime_error("this build has no " + options.space + " back end");
   const std::vector<Point> positions = seed(options);
-  const auto simulation = spaces().at(options.space)(options.grid, options.dt, positions);
+  const auto simulation = spaces().at(options.space)(options, positions);
   std::printf("%zu particles, grid %d, %d steps of %g s, on %s with %d threads\n", positions.size(), options.grid,
               options.steps, options.dt, options.space.c_str(), simulation->threads());
   report(*simulation, options, positions.size(), animate(*simulation, options));

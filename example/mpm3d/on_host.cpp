@@ -3,9 +3,9 @@
 
 namespace mpm3d {
 
-template std::unique_ptr<Simulation> make_simulation<sp::Serial>(int, float, std::span<const Point>);
+template std::unique_ptr<Simulation> make_simulation<sp::Serial>(const Options&, std::span<const Point>);
 #ifdef SPOROS_ENABLE_OPENMP
-template std::unique_ptr<Simulation> make_simulation<sp::OpenMP>(int, float, std::span<const Point>);
+template std::unique_ptr<Simulation> make_simulation<sp::OpenMP>(const Options&, std::span<const Point>);
 #endif
 
 }  // namespace mpm3d

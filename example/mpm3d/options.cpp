@@ -13,10 +13,13 @@ std::optional<Options> parse_options(int argc, char** argv, const std::string& d
   Options options;
   options.space = default_space;
 
-  CLI::App app("Drops a block of liquid, or a mesh filled with it, into a tank.", "mpm3d");
+  CLI::App app("Drops a block of liquid, snow or jelly, or a mesh filled with it, into a tank.", "mpm3d");
   app.add_option("--grid", options.grid, "Nodes on each side of the tank")->capture_default_str();
   const auto* steps = app.add_option("--steps", options.steps, "Time steps [enough for 1 second]");
   const auto* dt = app.add_option("--dt", options.dt, "Seconds in a time step [stable for the grid]");
+  app.add_option("--material", options.material, "What to drop")
+      ->check(CLI::IsMember({"liquid", "snow", "jelly"}))
+      ->capture_default_str();
   app.add_option("--mesh", options.mesh, "An OBJ, PLY or STL file to fill [a cube]")->type_name("FILE");
   app.add_option("--out", options.out, "The folder for the pictures")->type_name("DIR")->capture_default_str();
   app.add_option("--space", options.space, "Where to run")

@@ -11,6 +11,7 @@ struct Options {
   int grid = 64;
   int steps = 0;
   float dt = 0;
+  std::string material = "liquid";
   std::optional<std::filesystem::path> mesh;
   std::filesystem::path out = "frames";
   std::string space;

@@ -37,16 +37,15 @@ struct Camera {
   }
 };
 
-Colour speed_colour(float speed) {
-  constexpr std::array<Colour, 5> ramp{
-      {{0.01f, 0.16f, 0.62f}, {0.01f, 0.27f, 0.72f}, {0.02f, 0.46f, 0.78f}, {0.2f, 0.7f, 0.8f}, {0.8f, 0.9f, 0.9f}}};
+Colour speed_colour(float speed, const Look& look) {
+  const auto& ramp = look.ramp;
   const float along = 4 * saturate(speed / 3.6f);
   const std::size_t stop = std::min(static_cast<std::size_t>(along), ramp.size() - 2);
   return mix(ramp[stop], ramp[stop + 1], along - float(stop));
 }
 
-// A particle is lit as a piece of the liquid's surface; spray, which has no surface, faces the sun.
-Colour shade_particle(const Point& p, float speed, const Lighting& lighting, const Camera& camera) {
+// A particle is lit as a piece of the body's surface; spray, which has no surface, faces the sun.
+Colour shade_particle(const Point& p, float speed, const Look& look, const Lighting& lighting, const Camera& camera) {
   const Point to_sun = unit(Lighting::towards_sun), to_eye = unit(camera.eye - p);
   const Point normal = unit(lighting.outwards(p) + 0.1f * to_sun);
   const float sun = lighting.sun(p + 0.025f * normal + 0.03f * to_sun);
@@ -54,7 +53,7 @@ Colour shade_particle(const Point& p, float speed, const Lighting& lighting, con
   const float diffuse = 0.6f * sun * saturate(0.15f + dot(normal, to_sun)) + sky * (0.45f + 0.1f * normal[1]);
   const float highlight = 0.4f * sun * std::pow(saturate(dot(normal, unit(to_sun + to_eye))), 60.f);
   const float rim = 0.15f * sky * std::pow(1 - saturate(dot(normal, to_eye)), 4.f);
-  return diffuse * speed_colour(speed) + (highlight + rim) * Colour{0.8f, 0.95f, 1};
+  return diffuse * speed_colour(speed, look) + look.gloss * (highlight + rim) * Colour{0.8f, 0.95f, 1};
 }
 
 // The ground, with the tank's floor as a lighter square of tiles.
@@ -126,8 +125,21 @@ void write_png(const std::filesystem::path& file, const std::vector<std::uint8_t
 
 }  // namespace
 
+Look look_of(std::string_view material) {
+  if (material == "snow")
+    return {{{{0.8f, 0.87f, 0.95f}, {0.84f, 0.9f, 0.96f}, {0.88f, 0.92f, 0.96f}, {0.92f, 0.94f, 0.96f}, {1, 1, 1}}},
+            0.1f};
+  if (material == "jelly")
+    return {
+        {{{0.6f, 0.02f, 0.06f}, {0.72f, 0.06f, 0.05f}, {0.82f, 0.2f, 0.04f}, {0.9f, 0.45f, 0.08f}, {0.9f, 0.8f, 0.4f}}},
+        1};
+  return {
+      {{{0.01f, 0.16f, 0.62f}, {0.01f, 0.27f, 0.72f}, {0.02f, 0.46f, 0.78f}, {0.2f, 0.7f, 0.8f}, {0.8f, 0.9f, 0.9f}}},
+      1};
+}
+
 void write_picture(const std::filesystem::path& png, std::span<const Point> positions, std::span<const float> speeds,
-                   int grid) {
+                   int grid, const Look& look) {
   if (positions.size() != speeds.size())
     throw std::runtime_error("cannot draw " + std::to_string(positions.size()) + " positions with " +
                              std::to_string(speeds.size()) + " speeds");
@@ -149,7 +161,8 @@ void write_picture(const std::filesystem::path& png, std::span<const Point> posi
   Canvas canvas;
   for (const Sphere& sphere : near_to_far(spheres)) {
     canvas.paint_sphere(sphere.centre[0], sphere.centre[1], sphere.radius, [&, i = sphere.particle] {
-      return i == no_particle ? Colour{0.3f, 0.35f, 0.43f} : shade_particle(positions[i], speeds[i], lighting, camera);
+      return i == no_particle ? Colour{0.3f, 0.35f, 0.43f}
+                              : shade_particle(positions[i], speeds[i], look, lighting, camera);
     });
   }
   canvas.paint_background([&](float x, float y) { return shade_ground(camera.ray(x, y), wall, lighting, camera); });

@@ -1,4 +1,4 @@
-// The solver behind an interface, so that the space can be chosen at run time.
+// The solver behind an interface, so that the material and the space can be chosen at run time.
 #pragma once
 
 #include <array>
@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "options.hpp"
 #include "point.hpp"
 
 namespace mpm3d {
@@ -18,14 +19,14 @@ struct Frame {
 struct Usage {
   long active_nodes;
   std::size_t grid_bytes;
-  std::size_t total_bytes;  // With the particles and their bins.
+  std::size_t total_bytes;  // With the particles.
 };
 
 class Simulation {
  public:
   virtual ~Simulation() = default;
 
-  // Returns when the steps are done. False if the liquid has blown up.
+  // Returns when the steps are done. False if the simulation has blown up.
   virtual bool advance(int steps) = 0;
 
   virtual Frame frame() const = 0;
@@ -35,6 +36,6 @@ class Simulation {
 };
 
 template <class Space>
-std::unique_ptr<Simulation> make_simulation(int grid, float dt, std::span<const Point> positions);
+std::unique_ptr<Simulation> make_simulation(const Options& options, std::span<const Point> positions);
 
 }  // namespace mpm3d

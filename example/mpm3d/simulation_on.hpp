@@ -1,4 +1,4 @@
-// The interface of simulation.hpp on any space.
+// The interface of simulation.hpp, for any material on any space.
 #pragma once
 
 #include "simulation.hpp"
@@ -8,24 +8,22 @@
 namespace mpm3d {
 
 // The scheme is explicit: it means nothing once a particle crosses a cell in one step.
-template <class Space>
-static bool is_stable(const Physics& physics, const Particles<Space>& particles) {
+template <class Material, class Space>
+static bool is_stable(const Solver<Material, Space>& solver) {
+  const float most_speed = solver.dx / solver.dt;
   int unstable = 0;
   sp::parallel_reduce(
-      "check", sp::RangePolicy<Space>(0, particles.size()),
-      SPOROS_LAMBDA(int p, int& count) {
-        const Vector move = physics.in_cells(physics.dt * particles.v(p));
-        count += dot(move, move) < 1 && particles.J(p) > -1e6f && particles.J(p) < 1e6f ? 0 : 1;
-      },
-      unstable);
+      "check", sp::ParticlePolicy(solver.particles),
+      SPOROS_LAMBDA(const Particle<Material>& p, int& count) { count += norm(p.v) < most_speed ? 0 : 1; }, unstable);
   return unstable == 0;
 }
 
-template <class Space>
+template <class Material, class Space>
 class SimulationOn final : public Simulation {
  public:
-  SimulationOn(int grid, float dt, std::span<const Point> positions)
-      : solver_{{grid, dt}, Particles<Space>(positions)} {}
+  SimulationOn(const Options& options, std::span<const Point> positions) : solver_{options.grid, options.dt} {
+    pour(solver_, positions);
+  }
 
   bool advance(int steps) override {
     try {
@@ -33,35 +31,35 @@ class SimulationOn final : public Simulation {
     } catch (const sp::DomainError&) {  // A particle went through a wall.
       return false;
     }
-    return is_stable(solver_.physics, solver_.particles);
+    return is_stable(solver_);
   }
 
   Frame frame() const override {
-    const auto x = sp::create_mirror_view_and_copy(sp::HostSpace(), solver_.particles.x);
-    const auto v = sp::create_mirror_view_and_copy(sp::HostSpace(), solver_.particles.v);
-    Frame frame{std::vector<Point>(x.size()), std::vector<float>(x.size())};
-    for (size_t p = 0; p < x.size(); ++p) {
-      frame.positions[p] = {x(p)[0], x(p)[1], x(p)[2]};
-      frame.speeds[p] = std::sqrt(dot(v(p), v(p)));
+    const auto particles = sp::create_mirror_view_and_copy(sp::HostSpace(), sp::pack(solver_.particles));
+    Frame frame;
+    for (size_t i = 0; i < particles.size(); ++i) {
+      frame.positions.push_back(std::to_array(particles(i).x.values));
+      frame.speeds.push_back(norm(particles(i).v));
     }
     return frame;
   }
 
-  std::array<double, 3> center_of_mass() const override {
-    return std::to_array(mpm3d::center_of_mass(solver_.particles).values);
-  }
+  std::array<double, 3> center_of_mass() const override { return std::to_array(mpm3d::center_of_mass(solver_).values); }
   Usage usage() const override {
-    return {solver_.grid.active_count(), solver_.grid.memory_bytes(), solver_.memory_bytes()};
+    const std::size_t grid_bytes = solver_.grid.memory_bytes();
+    return {solver_.grid.active_count(), grid_bytes, grid_bytes + solver_.particles.memory_bytes()};
   }
   int threads() const override { return Space().concurrency(); }
 
  private:
-  Solver<Space> solver_;
+  Solver<Material, Space> solver_;
 };
 
 template <class Space>
-std::unique_ptr<Simulation> make_simulation(int grid, float dt, std::span<const Point> positions) {
-  return std::make_unique<SimulationOn<Space>>(grid, dt, positions);
+std::unique_ptr<Simulation> make_simulation(const Options& options, std::span<const Point> positions) {
+  if (options.material == "snow") return std::make_unique<SimulationOn<Snow, Space>>(options, positions);
+  if (options.material == "jelly") return std::make_unique<SimulationOn<Jelly, Space>>(options, positions);
+  return std::make_unique<SimulationOn<Liquid, Space>>(options, positions);
 }
 
 }  // namespace mpm3d

@@ -1,54 +1,89 @@
-// One step of the liquid, on a sparse grid that is rebuilt around the particles each time.
+// MLS-MPM in the unit cube, on a sparse grid that is rebuilt around the particles at each step.
 #pragma once
 
-#include "physics.hpp"
+#include "materials.hpp"
+
+#include <span>
+
+#include "point.hpp"
 
 namespace mpm3d {
 
-template <class Space>
-struct Solver {
-  using Grid = sp::SparseGrid<sp::Tree<sp::Pointer<>, sp::Bitmasked<8, 8, 8>>, Space>;
-  using Field = sp::SparseView<Vector, Grid>;
-  using Footprint = sp::Cube<1>;
-
-  // Particles drift slowly, so an order that suits the memory lasts for many steps.
-  static constexpr int steps_between_reorders = 100;
-
-  Physics physics;
-  Particles<Space> particles;
-  Grid grid{"grid", Node::all(physics.n)};
-  Field nodes{"nodes", grid};
-  sp::Bins<Grid, Footprint> bins{"bins", grid};
-  int64_t steps = 0;
-
-  size_t memory_bytes() const { return grid.memory_bytes() + bins.memory_bytes() + particles.memory_bytes(); }
+template <class Material>
+struct Particle {
+  Vec3 x, v;
+  Mat3 C;  // Velocity gradient
+  Material material;
 };
 
-template <class Space>
-static void step(Solver<Space>& solver) {
-  using S = Solver<Space>;
-  using Tile = sp::Tile<typename S::Field, typename S::Footprint>;
-  using Stencil = sp::Stencil<typename S::Field, typename S::Footprint>;
-  const Physics physics = solver.physics;
-  const Particles<Space> particles = solver.particles;
-  const typename S::Field nodes = solver.nodes;
+template <class Material, class Space>
+struct Solver {
+  using Grid = sp::SparseGrid<sp::Tree<sp::Pointer<>, sp::Bitmasked<8, 8, 8>>, Space>;
 
-  solver.grid.clear();
-  solver.bins.assign(particles.size(), SPOROS_LAMBDA(int p) { return physics.nearest_node(particles.x(p)); });
-  if (solver.steps++ % S::steps_between_reorders == 0)
-    solver.bins.reorder(particles.x, particles.v, particles.C, particles.J);
+  int n;  // Nodes on a side
+  float dt;
+  float dx = 1.0f / static_cast<float>(n);
+  Grid grid{"grid", {n, n, n}};
+  sp::SparseView<float, Grid> mass{"mass", grid};
+  sp::SparseView<Vec3, Grid> velocity{"velocity", grid};  // Momentum, until it is divided by the mass
+  sp::Particles<Particle<Material>, Grid> particles{"particles", grid, dx};
+};
 
-  sp::scatter(
-      "particles to grid", solver.bins, nodes, SPOROS_LAMBDA(int p, Tile) { return physics.deposit(particles, p); },
-      SPOROS_LAMBDA(int, Tile tile, const Deposit& deposit) { Physics::spread(deposit, tile); });
+// Gravity acts on a node, and walls three nodes thick stop it.
+SPOROS_FUNCTION inline Vec3 with_forces(Vec3 u, const sp::Coord<3>& node, int n, float dt) {
+  u[1] -= 9.8f * dt;
+  for (int a = 0; a < 3; ++a) {
+    if ((node[a] < 3 && u[a] < 0) || (node[a] > n - 3 && u[a] > 0)) u[a] = 0;
+  }
+  return u;
+}
+
+template <class Material, class Space>
+static void step(const Solver<Material, Space>& s) {
+  using P = Particle<Material>;
+  using Cell = typename Solver<Material, Space>::Grid::Cell;
+  const int n = s.n;
+  const float dt = s.dt, dx = s.dx, m = dx * dx / 4;  // A particle's mass, and its volume too
+  const auto mass = s.mass;
+  const auto velocity = s.velocity;
+
+  s.grid.clear();
+  sp::to_grid<sp::Quadratic>(
+      "to grid", s.particles, mass, velocity, SPOROS_LAMBDA(P & p) {
+        const Mat3 S = p.material.stress(p.C, dt);
+        return std::tuple(m, sp::Affine{m * p.v, m * p.C - 4 * dt * m / (dx * dx) * S});
+      });
   sp::parallel_for(
-      "update nodes", sp::ActivePolicy(solver.grid),
-      SPOROS_LAMBDA(typename S::Grid::Cell c) { nodes(c) = physics.node_velocity(c.coord(), nodes(c)); });
-  sp::gather(
-      "grid to particles", solver.bins, nodes,
-      SPOROS_LAMBDA(int p, Stencil) { return Spline::at(physics.from_nearest_node(particles.x(p))); },
-      SPOROS_LAMBDA(int, Stencil u, const Spline& spline) { return Physics::sample(spline, u); },
-      SPOROS_LAMBDA(int p, Stencil, const Sample& sample) { physics.move(particles, p, sample); });
+      "update nodes", sp::ActivePolicy(s.grid), SPOROS_LAMBDA(Cell c) {
+        velocity(c) = mass(c) > 0 ? with_forces(velocity(c) / mass(c), c.coord(), n, dt) : Vec3{};
+      });
+  sp::from_grid<sp::Quadratic>(
+      "from grid", s.particles, velocity, SPOROS_LAMBDA(P & p, const sp::Affine<Vec3, 3>& u) {
+        p.v = u.value;
+        p.C = u.gradient;
+        p.x += dt * p.v;
+        p.material.deform(p.C, dt);
+      });
+}
+
+// Adds particles at rest.
+template <class Material, class Space>
+static void pour(const Solver<Material, Space>& s, std::span<const Point> positions) {
+  const sp::View<Vec3*, Space> x("positions", positions.size());
+  const auto host_x = sp::create_mirror_view(x);
+  for (size_t i = 0; i < positions.size(); ++i) host_x(i) = {positions[i][0], positions[i][1], positions[i][2]};
+  sp::deep_copy(x, host_x);
+  s.particles.append(std::ssize(positions), SPOROS_LAMBDA(int64_t i) { return Particle<Material>{x(i), {}, {}, {}}; });
+}
+
+template <class Material, class Space>
+static sp::Vec<double, 3> center_of_mass(const Solver<Material, Space>& s) {
+  using Sum = sp::Vec<double, 3>;
+  Sum sum{};
+  sp::parallel_reduce(
+      "center of mass", sp::ParticlePolicy(s.particles),
+      SPOROS_LAMBDA(const Particle<Material>& p, Sum& partial) { partial += p.x.template as<double>(); }, sum);
+  return sum / static_cast<double>(s.particles.size());
 }
 
 }  // namespace mpm3d

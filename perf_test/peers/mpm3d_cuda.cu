@@ -1,45 +1,42 @@
-// mpm3d as plain CUDA kernels with atomic adds, of a float4 at a time from sm_90 on. Its particles are sorted at no
-// cost.
+// The liquid as plain CUDA kernels with atomic adds, of a float4 at a time from sm_90 on. Its particles are sorted at
+// no cost.
 #include "mpm3d.hpp"
 
 namespace bench {
 namespace {
 
-using namespace mpm3d;
 constexpr unsigned threads = 256;
 
 template <bool ToGrid>
-__global__ void transfer(Physics physics, Particles<Space> particles, DenseNodes<Space> nodes) {
+__global__ void transfer(const __grid_constant__ DenseLiquid liquid) {
   const int p = static_cast<int>(blockIdx.x * threads + threadIdx.x);
-  if (p >= particles.x.extent_int(0)) return;
-  const DenseWindow<Space> window{nodes, physics.nearest_node(particles.x(p))};
-  if constexpr (ToGrid) {
-    physics.particle_to_grid(particles, p, window);
-  } else {
-    physics.grid_to_particle(particles, p, window);
-  }
+  if (p < liquid.size()) ToGrid ? liquid.deposit(p) : liquid.collect(p);
 }
 
-__global__ void update(Physics physics, Vector* nodes) {
-  const int n = physics.n;
+__global__ void update(const __grid_constant__ DenseLiquid liquid) {
+  const int n = liquid.n;
   const int i = static_cast<int>(blockIdx.x * threads + threadIdx.x);
-  if (i < n * n * n && nodes[i][3] > 0) nodes[i] = physics.node_velocity({i / n / n, i / n % n, i % n}, nodes[i]);
+  if (i < n * n * n) liquid.update(i / n / n, i / n % n, i % n);
 }
 
 unsigned blocks_for(size_t count) { return static_cast<unsigned>((count + threads - 1) / threads); }
 
-void plain_step(const AtomicSolver<Space>& s) {
-  cudaMemsetAsync(s.nodes.data(), 0, s.nodes.size() * sizeof(Vector));
-  transfer<true><<<blocks_for(s.particles.x.size()), threads>>>(s.physics, s.particles, s.nodes);
-  update<<<blocks_for(s.nodes.size()), threads>>>(s.physics, s.nodes.data());
-  transfer<false><<<blocks_for(s.particles.x.size()), threads>>>(s.physics, s.particles, s.nodes);
+void plain_step(const DenseLiquid& liquid) {
+  cudaMemsetAsync(liquid.nodes.data(), 0, liquid.nodes.size() * sizeof(DenseLiquid::Node));
+  transfer<true><<<blocks_for(liquid.particles.extent(1)), threads>>>(liquid);
+  update<<<blocks_for(liquid.nodes.size()), threads>>>(liquid);
+  transfer<false><<<blocks_for(liquid.particles.extent(1)), threads>>>(liquid);
 }
 
 }  // namespace
 
-void add_plain_cuda_mpm3d(const std::string& workload, int n) {
-  add_mpm3d<AtomicSolver<Space>>(workload, "plain cuda by block", n, plain_step, 8);
-  add_mpm3d<AtomicSolver<Space>>(workload, "plain cuda by cell", n, plain_step, 1);
+void add_plain_cuda_mpm3d(const MpmWorkload& workload) {
+  for (const int side : {8, 1}) {
+    workload.add(side == 1 ? "plain cuda by cell" : "plain cuda by block", 200,
+                 [side](int n, float dt, const ParticleStates& particles) {
+                   return std::make_unique<DenseSolver<plain_step>>(n, dt, sorted_by_cube(particles, n, side));
+                 });
+  }
 }
 
 }  // namespace bench

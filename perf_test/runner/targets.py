@@ -19,8 +19,16 @@ class Target:
 def targets() -> Iterator[Target]:
     ratio: float
     for workload in ("mpm3d 64", "mpm3d 128"):
-        for peer in ("dense atomic", "taichi dense", "taichi sparse"):
-            yield Target(workload, "sporos", peer, 10)
+        for peer, ratio in (("taichi dense", 25), ("taichi sparse", 25), ("slabs", 3.5), ("dense atomic", 10)):
+            yield Target(workload, "sporos", peer, ratio)
+    yield Target("mpm3d splash", "sporos", "slabs", 3.5)
+    for workload in ("snow 64", "snow 128"):
+        yield Target(workload, "sporos", "taichi dense", 20)
+    for workload in ("snow 64", "snow 128", "snow impact"):
+        yield Target(workload, "sporos", "slabs", 5)
+    for workload in ("sample 48", "sample 160", "sample faces 48", "sample faces 160"):
+        for ours in ("sporos from_grid", "sporos sample_linear"):
+            yield Target(workload, ours, "dense loop", 1)
     yield Target("poisson 128", "sporos with setup", "taichi", 5)
 
     for shape, by_loop, by_transform, over_spmv in (("shell", 6, 10, 3), ("ball", 15, 20, 8)):

@@ -1,4 +1,4 @@
-"""The liquid of example/mpm3d, with atomic adds to a dense or a sparse grid."""
+"""The liquid and the snow of mpm3d_bench, with atomic adds to a dense or a sparse grid."""
 
 # Taichi 1.7 rejects "-> None" on a kernel.
 # mypy: allow-untyped-defs, allow-incomplete-defs
@@ -14,7 +14,7 @@ GRAVITY = 9.8
 WALL = 3
 
 
-def make_solver(n: int, block: int, block_dim: int, presorted: bool) -> tuple[Callable[[], None], Any]:
+def make_solver(snow: bool, n: int, block: int, block_dim: int, presorted: bool) -> tuple[Callable[[], None], Any]:
     """Returns the step and the positions. A block of 0 makes the grid dense."""
     count = n**3 // 4
     dx = 1 / n
@@ -23,6 +23,7 @@ def make_solver(n: int, block: int, block_dim: int, presorted: bool) -> tuple[Ca
 
     x, v = ti.Vector.field(3, ti.f32, count), ti.Vector.field(3, ti.f32, count)
     gradient, volume = ti.Matrix.field(3, 3, ti.f32, count), ti.field(ti.f32, count)
+    deformation = ti.Matrix.field(3, 3, ti.f32, count)
     nodes = ti.Vector.field(4, ti.f32)  # Momentum and mass, and later velocity.
     grid = ti.root.pointer(ti.ijk, n // block) if block else ti.root
     grid.dense(ti.ijk, block or n).place(nodes)
@@ -32,6 +33,24 @@ def make_solver(n: int, block: int, block_dim: int, presorted: bool) -> tuple[Ca
         positions = positions[np.lexsort((positions * n // 8).T[::-1])]
     x.from_numpy(positions)
     volume.fill(1)
+    deformation.from_numpy(np.tile(np.eye(3, dtype=np.float32), (count, 1, 1)))
+
+    @func
+    def snow_stress(p: Template) -> Any:
+        unit = ti.Matrix.identity(ti.f32, 3)
+        left, sigma, right = ti.svd((unit + dt * gradient[p]) @ deformation[p])
+        for a in ti.static(range(3)):
+            sigma[a, a] = ti.math.clamp(sigma[a, a], 0.975, 1.0075)
+        kept = left @ sigma @ right.transpose()
+        deformation[p] = kept
+        ratio = kept.determinant()
+        return 320 * (kept - left @ right.transpose()) @ kept.transpose() + 110 * ratio * (ratio - 1) * unit
+
+    @func
+    def liquid_stress(p: Template) -> Any:
+        return STIFFNESS * (volume[p] - 1) * ti.Matrix.identity(ti.f32, 3)
+
+    stress = snow_stress if snow else liquid_stress
 
     @func
     def spline(p: Template) -> Any:
@@ -49,8 +68,7 @@ def make_solver(n: int, block: int, block_dim: int, presorted: bool) -> tuple[Ca
         for p in range(count):
             base, f, low, mid, high = spline(p)
             w = [low, mid, high]
-            stress = -4 * dt * STIFFNESS * mass / dx**2 * (volume[p] - 1)
-            affine = mass * gradient[p] + stress * ti.Matrix.identity(ti.f32, 3)
+            affine = mass * gradient[p] - 4 * dt * mass / dx**2 * stress(p)
             momentum = mass * v[p]
             for o in ti.static(ti.grouped(ti.ndrange(3, 3, 3))):
                 share = momentum + affine @ ((o - f) * dx)
@@ -77,7 +95,8 @@ def make_solver(n: int, block: int, block_dim: int, presorted: bool) -> tuple[Ca
             v[p] = velocity
             gradient[p] = 4 / dx * moment
             x[p] = x[p] + dt * velocity
-            volume[p] = volume[p] * (1 + dt * 4 / dx * moment.trace())
+            if ti.static(not snow):
+                volume[p] = volume[p] * (1 + dt * 4 / dx * moment.trace())
 
     def step() -> None:
         if block:
@@ -87,27 +106,35 @@ def make_solver(n: int, block: int, block_dim: int, presorted: bool) -> tuple[Ca
     return step, x
 
 
-def centre_of_mass(block: int, block_dim: int, presorted: bool) -> list[float]:
+def centre_of_mass(snow: bool, block: int, block_dim: int) -> list[float]:
     """After 1,000 steps on grid 32."""
-    step, x = make_solver(32, block, block_dim, presorted)
+    step, x = make_solver(snow, 32, block, block_dim, True)
     for _ in range(1000):
         step()
     return list(x.to_numpy().mean(axis=0, dtype=np.float64))
 
 
-def trial_of(n: int, presorted: bool, known: dict[bool, list[float]], block: int, block_dim: int) -> Trial:
-    def result() -> list[float]:
-        if bool(block) not in known:
-            known[bool(block)] = centre_of_mass(block, block_dim, True)
-        return known[bool(block)]
+# For each material and kind of grid, since they take longer than the timing does.
+CENTRES: dict[tuple[bool, bool], list[float]] = {}
 
-    return Trial(make_solver(n, block, block_dim, presorted)[0], result, n**3 // 4)
+
+def trial_of(snow: bool, n: int, presorted: bool, block: int, block_dim: int) -> Trial:
+    def result() -> list[float]:
+        if (snow, bool(block)) not in CENTRES:
+            CENTRES[snow, bool(block)] = centre_of_mass(snow, block, block_dim)
+        return CENTRES[snow, bool(block)]
+
+    return Trial(make_solver(snow, n, block, block_dim, presorted)[0], result, n**3 // 4)
 
 
 def cases(tiny: bool) -> Iterator[Case]:
-    known: dict[bool, list[float]] = {}  # For each kind of grid, since it takes longer than the timing does.
     for n in (64, 128):
-        for name, block, blocks in (("dense", 0, [0]), ("sparse", 8, [4, 8, 16]), ("dense presorted", 0, [0])):
-            make = partial(trial_of, n // 4 if tiny else n, name.endswith("presorted"), known)
+        for workload, name, block, blocks in (
+            ("mpm3d", "dense", 0, [0]),
+            ("mpm3d", "sparse", 8, [4, 8, 16]),
+            ("mpm3d", "dense presorted", 0, [0]),
+            ("snow", "dense", 0, [0]),
+        ):
+            make = partial(trial_of, workload == "snow", n // 4 if tiny else n, name.endswith("presorted"))
             choices = {"block": blocks, "block_dim": [32, 512, 4096, 32768]}
-            yield Case(f"mpm3d {n}", f"taichi {name}", make, {"block": block, "block_dim": 4096}, choices)
+            yield Case(f"{workload} {n}", f"taichi {name}", make, {"block": block, "block_dim": 4096}, choices)

@@ -1,226 +1,242 @@
-// Bins, scatter and gather against loops over a std::map.
+// Particles as a set: nothing that is done to it loses, repeats or misplaces one.
 #include "support/grids.hpp"
 
 #include <cmath>
+#include <cstring>
 #include <map>
 
 namespace test {
 
-SPACE_SUITE(Particles);
+SPACE_SUITE(ParticleSets);
 
-// It has only +=, and is too large for an atomic.
-struct Tally {
-  int64_t count = 0;
-  int64_t sum = 0;
+using Vec2 = sp::Vec<float, 2>;
 
-  SPOROS_FUNCTION Tally& operator+=(const Tally& other) {
-    count += other.count;
-    sum += other.sum;
-    return *this;
-  }
-  bool operator==(const Tally&) const = default;
+// Its position is not first, its members differ in size, and it has no default constructor.
+struct Tracer {
+  SPOROS_FUNCTION Tracer(int number, const Vec2& position) : id(number), x(position), age(number) {}
+
+  int id;
+  Vec2 x;
+  bool is_marked = false;
+  double age;
 };
 
-template <class T>
-SPOROS_FUNCTION T share(int id, int offset) {
-  if constexpr (std::is_arithmetic_v<T>) {
-    return static_cast<T>(id % 13 + offset);
-  } else {
-    return T{1, static_cast<decltype(+T{}.sum)>(id + offset)};
-  }
+template <class Space>
+using PlaneGrid = GridOf<Space, sp::Hash<>, B<4, 8>>;
+template <class Space>
+using Tracers = sp::Particles<Tracer, PlaneGrid<Space>>;
+
+template <class Space>
+static void add_tracers(const Tracers<Space>& tracers, int first_id, const std::vector<Vec2>& positions) {
+  const auto x = to_view<Space>(positions);
+  tracers.append(std::ssize(positions), SPOROS_LAMBDA(int i) { return Tracer(first_id + i, x(i)); });
 }
 
-template <class T>
-SPOROS_FUNCTION int64_t digest(const T& value) {
-  if constexpr (std::is_arithmetic_v<T>) {
-    return static_cast<int64_t>(value);
-  } else {
-    return value.count + value.sum;
-  }
+template <class Space>
+std::vector<Tracer> packed(const Tracers<Space>& tracers) {
+  std::vector<Tracer> all(static_cast<size_t>(tracers.size()), Tracer(-1, {}));
+  sp::deep_copy(sp::View<Tracer*, sp::HostSpace>(all.data(), all.size()), sp::pack(tracers));
+  return all;
 }
 
-// `activates_exactly` is false below a Dense leaf, which activates more than the footprints.
-template <class T, class Shape, class Grid>
-void expect_transfers_match(const Grid& grid, const Coords<Grid>& cells, bool activates_exactly = true) {
-  using Space = typename Grid::execution_space;
-  using Field = sp::SparseView<T, Grid>;
-  const auto offsets = offsets_of<Shape, Grid::rank>();
-  std::map<typename Grid::Coord, T> sums;
-  for (size_t p = 0; p < cells.size(); ++p) {
-    for (size_t k = 0; k < offsets.size(); ++k)
-      sums[cells[p] + offsets[k]] += share<T>(static_cast<int>(p), static_cast<int>(k));
-  }
+// Each particle gives its id to its nodes, which keep the greatest.
+template <class Space>
+static void deposit_ids(const Tracers<Space>& tracers, const sp::SparseView<int, PlaneGrid<Space>>& ids) {
+  sp::to_grid<sp::Linear>("ids", tracers, sp::maximum(ids), SPOROS_LAMBDA(const Tracer& t) { return t.id; });
+}
 
-  const auto taps = to_view<Space>(offsets);
-  const auto home = to_view<Space>(cells);
-  const sp::View<int* [2], Space> ids("ids", cells.size());
-  sp::parallel_for(range(grid, cells.size()), SPOROS_LAMBDA(int p) { ids(p, 1) = p; });
-  const Field field("field", grid);
-  const sp::Bins<Grid, Shape> bins("bins", grid);
-  bins.assign(std::ssize(cells), SPOROS_LAMBDA(int p) { return home(p); });
-  bins.reorder(home, ids);
-  sp::scatter(
-      "scatter", bins, field, SPOROS_LAMBDA(int p, sp::Tile<Field, Shape> tile) {
-        for (int k = 0; k < taps.extent_int(0) && tile.coord() == home(p); ++k) tile(taps(k)) += share<T>(ids(p, 1), k);
+// Moves one in `period` of them.
+template <class Space>
+static void push(const Tracers<Space>& tracers, int period, Vec2 step) {
+  sp::parallel_for(
+      "push", sp::ParticlePolicy(tracers), SPOROS_LAMBDA(Tracer & t) {
+        t.is_marked = t.id % period == 0;
+        if (t.is_marked) t.x += step;
       });
-
-  Coords<Grid> touched;
-  std::vector<T> expected;
-  for (const auto& [c, sum] : sums) {
-    touched.push_back(c);
-    expected.push_back(sum);
-  }
-  EXPECT_TRUE(read(field, touched) == expected);
-  if (activates_exactly) {
-    EXPECT_EQ(sorted(visits(grid)), touched);
-  }
-
-  const sp::View<int64_t*, Space> gathered("gathered", cells.size());
-  sp::gather(
-      "gather", sp::BinPolicy<sp::Bins<Grid, Shape>, sp::LaunchBounds<64>>(bins).block_dim(50), field,
-      SPOROS_LAMBDA(int p, sp::Stencil<Field, Shape> u) {
-        for (int k = 0; k < taps.extent_int(0); ++k) gathered(ids(p, 1)) += (k + 1) * digest(u(taps(k)));
-      });
-  std::vector<int64_t> weighted(cells.size());
-  for (size_t p = 0; p < cells.size(); ++p) {
-    for (size_t k = 0; k < offsets.size(); ++k)
-      weighted[p] += static_cast<int64_t>(k + 1) * digest(sums[cells[p] + offsets[k]]);
-  }
-  EXPECT_EQ(to_vector(gathered), weighted);
 }
 
-SPACE_TEST(Particles, CubicFootprintsInCrowdedAndLonelyBlocks) {
+template <class Space>
+static int64_t remove_between(const Tracers<Space>& tracers, int period, int first, int last) {
+  return tracers.remove_if(
+      SPOROS_LAMBDA(const Tracer& t) { return t.id % period == 0 && t.id >= first && t.id < last; });
+}
+
+SPACE_TEST(ParticleSets, FollowAModelThroughRandomChanges) {
   std::mt19937 random(1);
-  auto cells = random_cells<3>(random, {{0, 0, 0}, {4, 4, 8}}, 4500);
-  for (const auto& c : random_cells<3>(random, {{-29, -29, -29}, {29, 29, 29}}, 300)) cells.push_back(c);
-  expect_transfers_match<float, sp::Cube<1>>(GridOf<Space, P<>, B<4, 4, 8>>("grid", {-30, -30, -30}, {30, 30, 30}),
-                                             cells);
-}
+  const auto pick = [&](int low, int high) { return std::uniform_int_distribution(low, high)(random); };
+  const PlaneGrid<Space> grid("grid");
+  const sp::SparseView<int, PlaneGrid<Space>> ids("ids", grid, -1);
+  const Tracers<Space> tracers("tracers", grid, 0.5);
+  std::map<int, Vec2> model;
+  int next_id = 0;
 
-using Footprints = OnSpace<MainSpace>;
+  for (int round = 0; round < (is_stand_in ? 40 : 150); ++round) {
+    const int change = pick(0, 5);
+    const int period = pick(1, 4) == 1 ? 1 : pick(2, 40);
+    if (change <= 1) {
+      const int spread = 1 << pick(0, 7);
+      const int far = pick(0, 9) == 0 ? 500000 : 0;  // Their bricks need more than one key.
+      std::vector<Vec2> positions(static_cast<size_t>(pick(0, 300)));
+      for (Vec2& x : positions) x = Vec2{pick(-spread, spread) + far, pick(-spread, spread) - 8 * far} * 0.25f;
+      add_tracers<Space>(tracers, next_id, positions);
+      for (const Vec2& x : positions) model[next_id++] = x;
+    } else if (change == 2) {
+      const int first = pick(0, next_id);
+      const int last = pick(first, next_id + 100);
+      const auto gone = std::erase_if(
+          model, [&](const auto& own) { return own.first % period == 0 && own.first >= first && own.first < last; });
+      EXPECT_EQ(remove_between<Space>(tracers, period, first, last), static_cast<int64_t>(gone));
+    } else {
+      const Vec2 step = Vec2{pick(-9, 9), pick(-9, 9)} * 0.25f;
+      push<Space>(tracers, period, step);
+      for (auto& [id, x] : model) x += id % period == 0 ? step : Vec2{};
+    }
+    ASSERT_EQ(tracers.size(), std::ssize(model));
+    if (pick(0, 2) == 0) continue;
 
-TEST_F(Footprints, WiderThanABlockWithAStruct) {
-  std::mt19937 random(2);
-  using Grid = GridOf<MainSpace, sp::Hash<>, sp::ColumnMajor<B<3, 2>>>;
-  expect_transfers_match<Tally, sp::Star<4>>(Grid("grid"), random_cells<2>(random, {{-40, -40}, {40, 40}}, 500));
-}
+    grid.clear();
+    deposit_ids<Space>(tracers, ids);
+    std::map<sp::Coord<2>, int> greatest;
+    for (const auto& [id, x] : model) {
+      for (const auto& offset : offsets_of<sp::Window<0, 1>, 2>()) greatest[sp::floor_coord(2 * x) + offset] = id;
+    }
+    Coords<PlaneGrid<Space>> nodes;
+    std::vector<int> expected;
+    for (const auto& [node, id] : greatest) nodes.push_back(node), expected.push_back(id);
+    ASSERT_EQ(read(ids, nodes), expected) << "round " << round;
+    ASSERT_EQ(grid.active_count(), std::ssize(nodes));
 
-TEST_F(Footprints, LopsidedInOneDimension) {
-  std::mt19937 random(3);
-  using Grid = GridOf<MainSpace, P<>, B<3>, D<100>>;
-  expect_transfers_match<int, sp::Window<-1, 2>>(Grid("grid", -5000, 5000), random_cells<1>(random, {-4999, 4998}, 300),
-                                                 false);
-}
-
-// Scatters in two stages and gathers in three, with the cells (1, 0) and (1, 1) of each footprint as a pair.
-template <class Value, class Grid>
-void expect_stages_and_pairs_match(const Grid& grid) {
-  using Space = typename Grid::execution_space;
-  using Field = sp::SparseView<Value, Grid>;
-  using Tile = sp::Tile<Field, sp::Cube<1>>;
-  using Stencil = sp::Stencil<Field, sp::Cube<1>>;
-  using Pair = decltype(concatenate(Value{}, Value{}));
-  std::mt19937 random(4);
-  auto cells = random_cells<2>(random, {{0, 0}, {4, 4}}, 100);
-  for (const auto& c : random_cells<2>(random, {{-9, -9}, {9, 9}}, 201)) cells.push_back(c);
-  const auto share_of = SPOROS_LAMBDA(int p, int half) {
-    Value value{};
-    for (int i = 0; i < Value::size(); ++i) value[i] = share<float>(p, 4 * half + i);
-    return value;
-  };
-  std::map<sp::Coord<2>, Value> sums;
-  for (int p = 0; p < std::ssize(cells); ++p) {
-    for (int half = 0; half < 2; ++half) sums[cells[p] + sp::Coord(1, half)] += share_of(p, half);
+    std::map<int, Vec2> found;
+    for (const Tracer& t : packed<Space>(tracers)) found[t.age == t.id ? t.id : -1] = t.x;
+    ASSERT_TRUE(found == model) << "round " << round;
   }
-  std::vector<Value> expected;
-  for (const auto& c : cells) expected.push_back(sums[c + sp::Coord(1, 0)] + 100 * sums[c + sp::Coord(1, 1)]);
-
-  const auto home = to_view<Space>(cells);
-  const Field field("field", grid);
-  const sp::View<Value*, Space> gathered("gathered", cells.size());
-  const sp::Bins<Grid> bins("bins", grid);
-  bins.assign(std::ssize(cells), SPOROS_LAMBDA(int p) { return home(p); });
-  sp::scatter(
-      "scatter", bins, field, SPOROS_LAMBDA(int p, Tile) { return share_of(p, 1); },
-      SPOROS_LAMBDA(int p, Tile tile, const Value& high) { tile.add_pair({1, 0}, concatenate(share_of(p, 0), high)); });
-  sp::gather(
-      "gather", bins, field, SPOROS_LAMBDA(int p, Stencil u) { return u.coord() - home(p) + sp::Coord(1, 0); },
-      SPOROS_LAMBDA(int, Stencil u, sp::Coord<2> offset) { return u.pair(offset); },
-      SPOROS_LAMBDA(int p, Stencil, const Pair& pair) { gathered(p) += low_half(pair) + 100 * high_half(pair); });
-  EXPECT_TRUE(to_vector(gathered) == expected);
 }
 
-TEST_F(Footprints, TakeStagesAndPairsInAnyLayout) {
-  const GridOf<MainSpace, P<>, B<4, 4>> by_rows("grid", {-10, -10}, {10, 10});
-  const GridOf<MainSpace, sp::Hash<>, sp::ColumnMajor<B<8, 3>>> by_columns("grid");
-  expect_stages_and_pairs_match<sp::Vec<float, 4>>(by_rows);
-  expect_stages_and_pairs_match<sp::Vec<float, 4>>(by_columns);
-  expect_stages_and_pairs_match<sp::Vec<float, 3>>(by_rows);
+SPACE_TEST(ParticleSets, RunEveryPatternInTheOrderOfPack) {
+  std::mt19937 random(2);
+  std::vector<Vec2> positions;
+  for (const auto& c : random_cells<2>(random, {{-9, -9}, {9, 9}}, 700)) positions.emplace_back(c[0], c[1]);
+  const Tracers<Space> tracers("tracers", PlaneGrid<Space>("grid"), 1);
+  add_tracers<Space>(tracers, 0, positions);
+  using Tuned = sp::ParticlePolicy<Tracers<Space>, sp::LaunchBounds<128>, sp::StaticBatchSize<2>, sp::IndexType<int>>;
+
+  int64_t sum = 0;
+  int highest = 0;
+  sp::parallel_reduce(
+      "sum", Tuned(tracers).block_dim(50),
+      SPOROS_LAMBDA(const Tracer& t, int64_t& total, int& most) {
+        total += t.id;
+        most = sp::max(most, t.id);
+      },
+      sum, sp::Max<int>(highest));
+  EXPECT_EQ(sum, 699 * 700 / 2);
+  EXPECT_EQ(highest, 699);
+
+  int count = 0;
+  sp::parallel_scan(
+      "number", sp::ParticlePolicy(tracers),
+      SPOROS_LAMBDA(Tracer & t, int& before, bool is_final) {
+        if (is_final) t.age = before;
+        ++before;
+      },
+      count);
+  EXPECT_EQ(count, 700);
+  const std::vector<Tracer> all = packed<Space>(tracers);
+  for (size_t p = 0; p < all.size(); ++p) ASSERT_EQ(all[p].age, static_cast<double>(p));
+
+  const sp::ParticlePolicy<Tracers<Space>, sp::IndexType<std::int8_t>> too_narrow(tracers);
+  const auto nothing = SPOROS_LAMBDA(const Tracer&){};
+  EXPECT_TRUE(throws<sp::LaunchError>([&] { sp::parallel_for("narrow", too_narrow, nothing); }, {"narrow", "700"}));
 }
 
-SPACE_TEST(Particles, MisuseThrows) {
-  using Grid = GridOf<Space, P<>, B<4, 4>>;
-  using Field = sp::SparseView<sp::Vec<float, 2>, Grid>;
-  const Grid grid("grid", {16, 16});
-  const Field field("field", grid, {1, 1});
-  const sp::Bins<Grid> bins("bins", grid);
-  const auto add = SPOROS_LAMBDA(int, sp::Tile<Field, sp::Cube<1>> tile) { tile(1, 0) -= {1, 2}; };
-  const auto diagonal = SPOROS_LAMBDA(int p) { return sp::Coord(p + 1, 1); };
-  const auto scatter = [&] { sp::scatter("add", bins, field, add); };
+SPACE_TEST(ParticleSets, ShowALostParticleAndKeepThemAll) {
+  using Grid = PlaneGrid<Space>;
+  const Grid grid("tank", {0, 0}, {16, 16});
+  const sp::SparseView<int, Grid> ids("ids", grid);
+  const sp::SparseView<float, Grid> heat("heat", grid, 1);
+  const Tracers<Space> tracers("tracers", grid, 0.25);
+  const auto warm = SPOROS_LAMBDA(Tracer & t, float u) { t.age += u; };
+  const auto deposit = [&] { deposit_ids<Space>(tracers, ids); };
+  const auto collect = [&] { sp::from_grid<sp::Linear>("warm", tracers, heat, warm); };
+  const auto place_last = [&](const Vec2& x) {
+    remove_between<Space>(tracers, 1, 100, 101);
+    add_tracers<Space>(tracers, 100, {x});
+  };
+  add_tracers<Space>(tracers, 0, std::vector<Vec2>(100, {1, 1}));
 
-  EXPECT_TRUE(throws<sp::LaunchError>(scatter, {"'bins'", "assign"}));
-  EXPECT_TRUE(throws<sp::DomainError>([&] { bins.assign(15, diagonal); }, {"'grid'", "particle 14", "(15, 1)"}));
-  EXPECT_TRUE(throws<sp::LaunchError>(scatter, {"assign"}));
-  bins.assign(0, diagonal);
-  scatter();
-  bins.assign(14, diagonal);
-  scatter();
-  EXPECT_TRUE((read(field, {{15, 1}, {15, 2}}) == std::vector<sp::Vec<float, 2>>{{0, -1}, {1, 1}}));
-  EXPECT_TRUE(
-      throws<sp::DomainError>([&] { bins.reorder(sp::View<int*, Space>("short", 13)); }, {"'short'", "13", "14"}));
+  for (const float x : {NAN, -NAN}) {
+    place_last({1, x});
+    EXPECT_TRUE(throws<sp::DomainError>(deposit, {"'ids'", "particle 100 of 'tracers'", "(1, ", "NaN"}));
+    EXPECT_TRUE(throws<sp::DomainError>(collect, {"'warm'", "particle 100", "NaN"}));
+  }
+  for (const float x : {INFINITY, -3e38f, 1e9f, 4.0f, -0.13f}) {
+    place_last({x, 2.5f});
+    EXPECT_TRUE(throws<sp::DomainError>(deposit, {"'tank'", ", 2.5)", "outside", "0.25"})) << x;
+    EXPECT_TRUE(throws<sp::DomainError>(collect, {"'tank'", ", 2.5)", "outside"})) << x;
+  }
+  EXPECT_EQ(grid.active_count(), 0);
+  for (const Tracer& t : packed<Space>(tracers)) EXPECT_EQ(t.age, t.id);
+  EXPECT_EQ(tracers.size(), 101);
+
+  // These are inside, but one of their nodes is not. It can be read, and not written.
+  for (const float x : {-0.125f, 3.75f, 3.99f}) {
+    place_last({x, 2.5f});
+    collect();
+    EXPECT_TRUE(throws<sp::DomainError>(deposit, {"has nodes outside"})) << x;
+  }
+  for (const float x : {0.0f, 3.7499f}) {
+    place_last({x, 2.5f});
+    deposit();
+  }
+  EXPECT_EQ(read(ids, {{0, 10}, {15, 11}, {4, 4}}), (std::vector{100, 100, 99}));
+
+  const sp::SparseView<int, Grid> foreign("foreign", Grid("other"));
+  EXPECT_TRUE(throws<sp::Error>([&] { deposit_ids<Space>(tracers, foreign); }, {"'foreign'"}));
+  for (const double size : {0.0, -1.0, 1e-40, 1e40, double{NAN}})
+    EXPECT_TRUE(throws<sp::Error>([&] { Tracers<Space>("odd", grid, size); }, {"'odd'", "cell size"})) << size;
+  EXPECT_TRUE(throws<sp::Error>([] { Tracers<Space>().size(); }, {"assigned"}));
+}
+
+SPACE_TEST(ParticleSets, TakeMemoryInProportion) {
+  const int count = is_stand_in ? 60000 : 400000;
+  const PlaneGrid<Space> grid("grid");
+  const sp::SparseView<int, PlaneGrid<Space>> ids("ids", grid);
+  const Tracers<Space> tracers("crowd", grid, 1);
+  add_tracers<Space>(tracers, 0, std::vector<Vec2>(static_cast<size_t>(count), {3.25f, 3.25f}));
+  push<Space>(tracers, 3, {0.5f, 0});
+  deposit_ids<Space>(tracers, ids);
+  EXPECT_EQ(read(ids, {{3, 3}, {4, 4}, {5, 3}}), (std::vector{count - 1, count - 1, 0}));
+  EXPECT_EQ(remove_between<Space>(tracers, 1, 10, count), count - 10);
+  deposit_ids<Space>(tracers, ids);
+  EXPECT_EQ(packed<Space>(tracers).size(), 10U);
+  if constexpr (sp::HostExecutionSpace<Space>) {  // A device's memory comes in pages of 2 MiB.
+    EXPECT_LT(tracers.memory_bytes(), static_cast<size_t>(count) * sizeof(Tracer) / 10);
+  }
+}
+
+TEST(ParticlesOnHost, SurviveAFunctionThatThrowsOrMovesThem) {
+  using Space = sp::DefaultHostExecutionSpace;
+  const PlaneGrid<Space> grid("grid");
+  const sp::SparseView<int, PlaneGrid<Space>> ids("ids", grid);
+  const Tracers<Space> tracers("tracers", grid, 1);
+  add_tracers<Space>(tracers, 0, std::vector<Vec2>(50, {1, 1}));
+  deposit_ids<Space>(tracers, ids);
+  const auto fail_at = [](int id) { return id == 20 ? throw std::range_error("enough") : id; };
+
+  EXPECT_THROW(tracers.append(30, [=](int i) { return Tracer(fail_at(i), {}); }), std::range_error);
+  EXPECT_THROW(tracers.remove_if([=](const Tracer& t) { return fail_at(t.id) >= 0; }), std::range_error);
+  const auto leap = [=](Tracer& t) { return t.x[0] = 100, fail_at(t.id); };
+  EXPECT_THROW(sp::to_grid<sp::Linear>("leap", tracers, sp::maximum(ids), leap), std::range_error);
+  EXPECT_EQ(tracers.size(), 50);
   grid.clear();
-  EXPECT_TRUE(throws<sp::LaunchError>(scatter, {"lost or moved"}));
+  deposit_ids<Space>(tracers, ids);
+  EXPECT_EQ(read(ids, {{100, 1}, {1, 1}}), (std::vector{19, 49}));
 
-  const auto one_is_lost = SPOROS_LAMBDA(int p) { return sp::floor_coord(sp::Vec<float, 2>{p == 70 ? NAN : 5, 5}); };
-  EXPECT_TRUE(throws<sp::DomainError>([&] { bins.assign(99, one_is_lost); }, {"particle 70", "NaN"}));
-
-  const sp::Bins<Grid, sp::Window<0, 1>> corners("corners", grid);
-  corners.assign(14, diagonal);
-  const auto behind = SPOROS_LAMBDA(int, sp::Tile<Field, sp::Window<0, 1>> tile) { tile(-1, 0) += {1, 1}; };
-  EXPECT_TRUE(fails_check<Space>([&] { sp::scatter("behind", corners, field, behind); }, "outside the footprint"));
-}
-
-SPACE_TEST(Particles, BinsThrowOnceOthersHaveRenumberedTheirParticles) {
-  using Grid = GridOf<Space, P<>, B<4, 4>>;
-  using Field = sp::SparseView<int, Grid>;
-  std::mt19937 random(3);
-  const Grid grid("grid", {64, 64});
-  const Field field("field", grid);
-  const auto ions = to_view<Space>(random_cells<2>(random, {{1, 1}, {63, 63}}, 500));
-  const auto electrons = to_view<Space>(random_cells<2>(random, {{1, 1}, {63, 63}}, 500));
-  const auto ion_cell = SPOROS_LAMBDA(int p) { return ions(p); };
-  const auto* ion_data = ions.data();
-  const auto count = SPOROS_LAMBDA(int, sp::Tile<Field, sp::Cube<1>> tile) { tile(0, 0) += 1; };
-  const auto look = SPOROS_LAMBDA(int, sp::Stencil<Field, sp::Cube<1>>){};
-
-  const sp::Bins<Grid> first("first", Grid("coarse", {64, 64}));
-  const sp::Bins<Grid> second("second", grid);
-  const sp::Bins<Grid> by_pointer("by pointer", grid);
-  const sp::Bins<Grid> other_species("other species", grid);
-  first.assign(500, ion_cell);
-  second.assign(400, ion_cell);
-  by_pointer.assign(500, SPOROS_LAMBDA(int p) { return ion_data[p]; });
-  other_species.assign(500, SPOROS_LAMBDA(int p) { return electrons(p); });
-  first.reorder(ions);
-
-  EXPECT_TRUE(throws<sp::LaunchError>([&] { sp::scatter("count", second, field, count); }, {"'second'", "'first'"}));
-  EXPECT_TRUE(throws<sp::LaunchError>([&] { sp::gather("look", second, field, look); }, {"renumbered"}));
-  EXPECT_TRUE(throws<sp::LaunchError>([&] { second.reorder(ions); }, {"renumbered"}));
-  EXPECT_TRUE(throws<sp::LaunchError>([&] { sp::gather("look", by_pointer, field, look); }, {"renumbered"}));
-  sp::scatter("count", other_species, field, count);
-  second.assign(400, ion_cell);
-  sp::scatter("count", second, field, count);
-  EXPECT_EQ(sp::sum(field), 900);
+  // The nodes are those of where a particle was, and the next transfer finds it where it is.
+  grid.clear();
+  sp::to_grid<sp::Linear>("leap", tracers, sp::maximum(ids), [](Tracer& t) { return t.x[0] += 50, t.id; });
+  deposit_ids<Space>(tracers, ids);
+  EXPECT_EQ(read(ids, {{1, 1}, {51, 1}, {150, 1}}), (std::vector{49, 49, 19}));
 }
 
 }  // namespace test

@@ -37,6 +37,29 @@ std::vector<Samples<T, Smooth, Grid::rank>> sample(const sp::SparseView<T, Grid>
 using Pair = sp::Vec<double, 2>;
 SPOROS_FUNCTION inline Pair trilinear(double x, double y, double z) { return {x * y * z + 2 * x - y, 3 * z + 1}; }
 
+SPACE_TEST(Sampling, TakesEachStaggeredComponentFromItsOwnFaces) {
+  using Grid = GridOf<Space, P<>, B<4, 4>>;
+  const Grid grid("grid", {8, 8});
+  const sp::SparseView<Pair, Grid> u("u", grid);
+  sp::activate(grid, grid.domain());
+  const auto flow = SPOROS_LAMBDA(double x, double y) { return Pair{x + 2 * y, 3 * x - y}; };
+  sp::parallel_for(
+      sp::ActivePolicy(grid), SPOROS_LAMBDA(typename Grid::Cell c) {
+        u(c) = {flow(c.coord()[0] - 0.5, c.coord()[1])[0], flow(c.coord()[0], c.coord()[1] - 0.5)[1]};
+      });
+  const sp::View<Pair*, Space> found("found", 5);
+  sp::parallel_for(
+      range(grid, 1), SPOROS_LAMBDA(int) {
+        const Pair p{3.25, 3.75};
+        const auto full = sp::sample_with_gradient(grid.accessor(), sp::staggered(u), p);
+        found(0) = sp::sample_linear(grid.accessor(), sp::staggered(u), p);
+        found(1) = full.value, found(2) = full.gradient[0], found(3) = full.gradient[1];
+        found(4) = sp::sample_nearest(grid.accessor(), sp::staggered(u), p);
+      });
+  const Pair nearest{flow(3.5, 4)[0], flow(3, 3.5)[1]};
+  EXPECT_TRUE(to_vector(found) == (std::vector<Pair>{flow(3.25, 3.75), flow(3.25, 3.75), {1, 3}, {2, -1}, nearest}));
+}
+
 SPACE_TEST(Sampling, ReproducesAMultilinearField) {
   using Grid = GridOf<Space, P<>, sp::ColumnMajor<B<4, 3, 8>>>;
   const Grid grid("grid", {-6, -6, -6}, {7, 7, 7});

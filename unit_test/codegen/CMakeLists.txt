@@ -34,10 +34,10 @@ sporos_codegen(cell_for_batch      sparse.cu "ForKernel.*CellLoop.*Batched"     
 sporos_codegen(sparse_laplace      sparse.cu "Laplace"                          --registers 40)
 sporos_codegen(sparse_axpy         sparse.cu "CombineInPlace"                   --registers 32)
 sporos_codegen(sparse_dot          sparse.cu "ReduceKernel.*Product"            --registers 56)
-sporos_codegen(mpm3d_bins          sparse.cu "FindBricks|FootprintLoop")
-sporos_codegen(mpm3d_scatter       sparse.cu "ScatterLoop|MergeLoop")
+sporos_codegen(mpm3d_sort          sparse.cu "Survey|FootprintLoop")
+sporos_codegen(mpm3d_to_grid       sparse.cu "DepositLoop|MergeLoop")
 sporos_codegen(mpm3d_update        sparse.cu "CellLoop.*mpm3d")
-sporos_codegen(mpm3d_gather        sparse.cu "GatherLoop")
+sporos_codegen(mpm3d_from_grid     sparse.cu "CollectLoop")
 
 add_subdirectory(header_lambdas)
 

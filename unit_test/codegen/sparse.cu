@@ -44,7 +44,7 @@ struct Laplace {
   }
 };
 
-void launch_all(const Grid& grid, const Field& x, const Field& y, mpm3d::Solver<sp::Cuda>& solver) {
+void launch_all(const Grid& grid, const Field& x, const Field& y, const mpm3d::Solver<mpm3d::Snow, sp::Cuda>& solver) {
   each_pattern<Bounded>(sp::ActivePolicy<Grid, sp::LaunchBounds<128, 3>>(grid), x);
   each_pattern<Bounded>(sp::ActiveTeamPolicy<Grid, sp::LaunchBounds<128, 3>>(grid), x);
   sp::parallel_for(sp::ActivePolicy<Grid, sp::StaticBatchSize<4>>(grid), Touch<Batched>{x});

@@ -1,5 +1,10 @@
-sporos_add_suite(core copy_test.cpp functor_test.cpp launch_test.cpp memory_test.cpp range_test.cpp reduce_test.cpp
-                 team_test.cpp view_test.cpp)
+sporos_add_suite(core copy_test.cpp functor_test.cpp launch_test.cpp math_test.cpp memory_test.cpp range_test.cpp
+                 reduce_test.cpp team_test.cpp view_test.cpp)
+
+if(NOT Sporos_ENABLE_CUDA AND NOT Sporos_TEST_SANITIZER)
+  find_package(Eigen3 REQUIRED)
+  sporos_add_test_program(decompositions_test SOURCES decompositions_test.cpp LIBRARIES Sporos::sporos Eigen3::Eigen)
+endif()
 
 add_library(printing_tool MODULE printing_tool.cpp)
 if(Sporos_TEST_SANITIZER)

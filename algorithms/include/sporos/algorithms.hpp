@@ -2,8 +2,10 @@
 #pragma once
 
 #include <sporos/algorithms/particles/bins.hpp>
+#include <sporos/algorithms/particles/from_grid.hpp>
 #include <sporos/algorithms/particles/gather.hpp>
 #include <sporos/algorithms/particles/scatter.hpp>
+#include <sporos/algorithms/particles/to_grid.hpp>
 #include <sporos/algorithms/sampling/rays.hpp>
 #include <sporos/algorithms/sampling/sampling.hpp>
 #include <sporos/algorithms/solvers/vector_ops.hpp>

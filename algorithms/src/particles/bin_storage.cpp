@@ -25,20 +25,15 @@ struct FindItems {
 struct WriteBins {
   const ListEntry* bricks;
   const int64_t* first_items;
-  BinRange* bins_of_brick;
   Bin* bins;
   int bin_size;
 
   SPOROS_FUNCTION void operator()(int64_t n, int64_t& position, bool is_final) const {
     const int64_t* own = first_items + bricks[n].node;
-    const BinRange items{own[0], own[1] - own[0]};
-    const int64_t count = ceil_div(items.count, bin_size);
-    if (is_final) {
-      bins_of_brick[bricks[n].node] = {position, count};
-      for (int64_t k = 0; k < count; ++k) {
-        bins[position + k] = {bricks[n].origin, items.first + k * bin_size,
-                              static_cast<int>(min<int64_t>(bin_size, items.count - k * bin_size))};
-      }
+    const int64_t count = ceil_div(own[1] - own[0], bin_size);
+    for (int64_t k = 0; is_final && k < count; ++k) {
+      const int64_t first = own[0] + k * bin_size;
+      bins[position + k] = {bricks[n].origin, first, static_cast<int>(min<int64_t>(bin_size, own[1] - first))};
     }
     position += count;
   }
@@ -121,8 +116,7 @@ BinStorage::BinStorage(const Shared<GridStorage>& grid, std::string_view label)
       label_(label),
       sort_space_(storage_of(grid).space(), label_ + "::items"),
       bins_(grid->space(), label_ + "::bins"),
-      bins_of_brick_(grid->space(), label_ + "::bins_of_brick"),
-      workspace_(grid->space(), label_ + "::workspace") {}
+      patches_(grid->space(), label_) {}
 
 SortArrays BinStorage::start(int64_t particles) {
   require_outside_kernel("Bins::assign");
@@ -140,14 +134,12 @@ const BinTable& BinStorage::make_bins(int bin_size) {
   const int64_t bound = grid_->brick_bound();
   runtime(space).sort(space, sorted_, particles_, static_cast<int>(std::bit_width(static_cast<uint64_t>(bound - 1))));
 
-  auto* first_items = workspace<int64_t>(bound + 1);
-  auto* bins_of_brick = bins_of_brick_.room_for<BinRange>(bound);
+  auto* first_items = reinterpret_cast<int64_t*>(patches_.workspace(static_cast<size_t>(bound + 1) * sizeof(int64_t)));
   auto* bins = bins_.room_for<Bin>(min(bricks.count, particles_) + particles_ / bin_size);
-  table_ = {sorted_.values, bins, 0, bins_of_brick, bound};
-  runtime(space).set_bytes(space, bins_of_brick, 0, static_cast<size_t>(bound) * sizeof(BinRange));
+  table_ = {sorted_.values, bins, 0};
   launch(parallel_for, "sporos::bins::find", space, bound + 1, FindItems{sorted_.keys, particles_, first_items});
   launch(parallel_scan, "sporos::bins::write", space, bricks.count,
-         WriteBins{bricks.entries, first_items, bins_of_brick, bins, bin_size}, table_.bin_count);
+         WriteBins{bricks.entries, first_items, bins, bin_size}, table_.bin_count);
   return table_;
 }
 
@@ -186,7 +178,7 @@ void BinStorage::reorder(std::span<const StridedArray> arrays) {
     }
     row_bytes = max(row_bytes, row_items(array) * static_cast<int64_t>(array.item_bytes));
   }
-  char* packed = workspace<char>(particles_ * row_bytes);
+  char* packed = patches_.workspace(static_cast<size_t>(particles_ * row_bytes));
   renumberings_.announce(label_, arrays, particles_);
 
   launch(parallel_scan, "sporos::bins::renumber", space, current.bin_count,
@@ -198,8 +190,6 @@ void BinStorage::reorder(std::span<const StridedArray> arrays) {
   }
 }
 
-size_t BinStorage::bytes() const {
-  return sort_space_.bytes() + bins_.bytes() + bins_of_brick_.bytes() + workspace_.bytes();
-}
+size_t BinStorage::bytes() const { return sort_space_.bytes() + bins_.bytes() + patches_.bytes(); }
 
 }  // namespace sporos::detail

@@ -1,5 +1,6 @@
 #include "lists.hpp"
 
+#include <sporos/containers/tree/enclose.hpp>
 #include <sporos/core/dispatch/library_launch.hpp>
 #include <sporos/core/memory/sort.hpp>
 #include <sporos/core/tools/tools.hpp>
@@ -69,16 +70,6 @@ struct CopyMasks {
     prefetch_to_write(copies + later * active.words);
     for (int64_t w = 0; w < active.words; ++w) cells += popcount(copies[n * active.words + w] = active.word(n, w));
   }
-};
-
-// The smallest box around what the functor adds.
-struct Enclose {
-  SPOROS_FUNCTION static void init(Box<4>& box) { box = {Coord<4>::all(INT32_MAX), Coord<4>::all(INT32_MIN)}; }
-  SPOROS_FUNCTION static void join(Box<4>& box, const Box<4>& other) {
-    box = {Coord<4>::from([&](int axis) { return min(box.lo[axis], other.lo[axis]); }),
-           Coord<4>::from([&](int axis) { return max(box.hi[axis], other.hi[axis]); })};
-  }
-  SPOROS_FUNCTION static void add(Box<4>& box, const Coord<4>& c) { join(box, {c, c + Coord<4>::all(1)}); }
 };
 
 struct EncloseCells : Enclose {

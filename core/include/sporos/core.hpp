@@ -10,7 +10,8 @@
 #include <sporos/core/dispatch/team_ranges.hpp>
 #include <sporos/core/dispatch/tuner.hpp>
 #include <sporos/core/error.hpp>
-#include <sporos/core/math/vec.hpp>
+#include <sporos/core/math/decompositions.hpp>
+#include <sporos/core/math/functions.hpp>
 #include <sporos/core/memory/atomics.hpp>
 #include <sporos/core/memory/copy.hpp>
 #include <sporos/core/memory/subview.hpp>

@@ -1,7 +1,7 @@
 #include <sporos/core/memory/copy.hpp>
 
 #include <sporos/core/dispatch/library_launch.hpp>
-#include <sporos/core/math/register.hpp>
+#include <sporos/core/math/lanes.hpp>
 
 #include <algorithm>
 #include <span>
@@ -106,23 +106,10 @@ struct StridedCopy {
   static constexpr int side = 4;
 
   SPOROS_INLINE static void transpose_square(Word* target, int64_t to_stride, const Word* source, int64_t from_stride) {
-    alignas(16) Word rows[side][side], mixed[side][side];
-    static_for<side>([&](int i) { __builtin_memcpy(rows[i], source + i * from_stride, sizeof(rows[i])); });
-    interleave(mixed, rows);
-    interleave(rows, mixed);
-    static_for<side>([&](int i) { __builtin_memcpy(target + i * to_stride, rows[i], sizeof(rows[i])); });
-  }
-
-  // A perfect shuffle of the square's two halves. Two of them transpose it.
-  SPOROS_INLINE static void interleave(Word (&out)[side][side], const Word (&in)[side][side]) {
-    static_for<side>([&](auto n) {
-      constexpr int i = decltype(n)::value, k = i % 2 * 2;
-      if constexpr (is_register<Word, side>) {
-        Register<Word, side>::template shuffle<k, k + side, k + 1, k + 1 + side>(out[i], in[i / 2], in[i / 2 + 2]);
-      } else {
-        static_for<side>([&](int j) { out[i][j] = in[i / 2 + j % 2 * 2][k + j / 2]; });
-      }
-    });
+    Lanes<Word, side> rows[side];
+    static_for<side>([&](int i) { __builtin_memcpy(&rows[i], source + i * from_stride, sizeof(rows[i])); });
+    riffle<Word, side, side, 2>(rows);
+    static_for<side>([&](int i) { __builtin_memcpy(target + i * to_stride, &rows[i], sizeof(rows[i])); });
   }
 };
 

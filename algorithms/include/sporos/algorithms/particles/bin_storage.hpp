@@ -1,8 +1,8 @@
 // Particles sorted by the brick that holds their cell. It knows no tree, so it is compiled once.
 #pragma once
 
+#include <sporos/algorithms/particles/patches.hpp>
 #include <sporos/algorithms/particles/renumbering.hpp>
-#include <sporos/containers/storage/storage.hpp>
 #include <sporos/core/memory/copy.hpp>
 #include <sporos/core/memory/owners.hpp>
 
@@ -21,25 +21,11 @@ struct BinItem {
   SPOROS_INLINE static int cell(uint64_t item) { return static_cast<int>(item & low_bits(cell_bits)); }
 };
 
-// The particles of a brick, or some of them where it is crowded: one unit of work.
-struct Bin {
-  Coord<4> origin;
-  int64_t first_item;
-  int size;
-};
-
-struct BinRange {
-  int64_t first;
-  int64_t count;
-};
-
 // What kernels see.
 struct BinTable {
   const uint64_t* items = nullptr;
   const Bin* bins = nullptr;  // In list order.
   int64_t bin_count = 0;
-  const BinRange* bins_of_brick = nullptr;  // By brick number, up to brick_bound.
-  int64_t brick_bound = 0;
 };
 
 class BinStorage final : public Counted {
@@ -67,12 +53,7 @@ class BinStorage final : public Counted {
   }
   void reorder(std::span<const StridedArray> arrays);
 
-  // Room for the length of one call.
-  template <class T>
-  T* workspace(int64_t count) {
-    return workspace_.room_for<T>(count);
-  }
-
+  Patches& patches() { return patches_; }
   const Shared<GridStorage>& grid() const { return grid_; }
   const std::string& label() const { return label_; }
   int64_t size() const { return particles_; }
@@ -86,8 +67,7 @@ class BinStorage final : public Counted {
   std::string label_;
   Buffer sort_space_;
   Buffer bins_;
-  Buffer bins_of_brick_;
-  Buffer workspace_;
+  Patches patches_;
   SortArrays sorted_{};
   BinTable table_;
   HeldViews read_;

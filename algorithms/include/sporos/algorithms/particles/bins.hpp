@@ -1,7 +1,7 @@
 // Particles grouped by where they are, for scatter and gather.
 #pragma once
 
-#include <sporos/algorithms/particles/footprints.hpp>
+#include <sporos/algorithms/particles/bin_kernels.hpp>
 #include <sporos/containers/traversal/activation.hpp>
 
 namespace sporos {
@@ -33,9 +33,7 @@ class Bins {
     parallel_activate(label() + "::find_blocks", grid, detail::ceil_div(count, FindBricks::batch),
                       FindBricks{detail::Activator<Tree>(grid.storage()), cell_of, arrays, count});
     const detail::BinTable& table = storage().make_bins(detail::Backend<Space>::Thresholds::unit_items);
-    parallel_activate(label() + "::activate_footprints", grid,
-                      detail::LoopPolicy<Space, detail::FootprintLoop<Tree, Footprint>>{grid.space(), {{}, table}},
-                      detail::ActivateMask<Tree>{detail::Activator<Tree>(grid.storage())});
+    detail::activate_footprints(label(), grid, detail::BinAnchors<Tree, Footprint>{table}, storage().patches());
     detail::HeldViews read;
     read.add(cell_of);
     storage().finish(std::move(read));

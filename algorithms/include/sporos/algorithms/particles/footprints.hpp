@@ -1,123 +1,128 @@
-// The kernels of Bins::assign.
+// Activating the cells that particles reach.
+//
+// A particle's *footprint* is the cells at the offsets of a shape from its *anchor*, a cell in the tile of its bin. The
+// particles come from an object that has
+//   Geometry, Footprint    the Halo of the tile, and that shape
+//   bins, bin_count
+//   reach(bin)             a box that holds the footprints, counted from the first cell of the bin's brick
+//   for_each_anchor(group, bin, room, f)    calls f(index in the tile); `room` is scratch for a chunk's indices
 #pragma once
 
-#include <sporos/algorithms/particles/bin_storage.hpp>
+#include <sporos/algorithms/particles/patches.hpp>
 #include <sporos/algorithms/topology/spreading.hpp>
 
 namespace sporos::detail {
 
-// Finds the brick of each particle of a batch, and makes it if it is new. Its cells are activated later.
-template <class Grid, class Shape, class Index, class CellOf>
-struct FindBricks {
-  using Tree = typename Grid::tree_type;
-  using Point = Coord<Tree::rank>;
-  using Brick = BrickOf<Tree>;
-  using Geometry = Halo<Brick, Shape>;
-  static constexpr int batch = Backend<typename Grid::execution_space>::Thresholds::overlapped_items;
-  static_assert(Geometry::Padded::volume() <= 1 << BinItem::cell_bits, "the footprint is too wide for a tile");
-
-  Activator<Tree> tree;
-  CellOf cell_of;
-  SortArrays arrays;
-  int64_t particles;
-  // The cells whose whole footprint is in the domain.
-  Box<Tree::rank> allowed{tree.domain.lo - Point::all(Shape::lo), tree.domain.hi - Point::all(Shape::hi)};
-
-  SPOROS_INLINE void operator()(int64_t n) const {
-    const int64_t first = n * batch;
-    const int size = batch == 1 ? 1 : static_cast<int>(min<int64_t>(batch, particles - first));
-    int by_axis[Tree::rank][batch];  // So that the second loop is vector instructions.
-    for (int k = 0; k < max(size, 1); ++k) {
-      const Point c = call<typename Grid::execution_space>(cell_of, static_cast<Index>(first + k));
-      static_for<Tree::rank>([&](int axis) SPOROS_ALWAYS_INLINE { by_axis[axis][k] = c[axis]; });
-    }
-    const auto cell = [&](int k) SPOROS_ALWAYS_INLINE {
-      return Point::from([&](int axis) SPOROS_ALWAYS_INLINE { return by_axis[axis][k]; });
-    };
-
-    const Point home = Brick::quotient(cell(0));
-    int outside = 0;
-    int elsewhere = 0;
-    SPOROS_ROW_LOOP
-    for (int k = 0; k < size; ++k) {
-      static_for<Tree::rank>([&](int axis) SPOROS_ALWAYS_INLINE {
-        outside |= int{cell(k)[axis] < allowed.lo[axis]} | int{cell(k)[axis] >= allowed.hi[axis]};
-        elsewhere |= Brick::quotient(cell(k))[axis] ^ home[axis];
-      });
-      arrays.values[first + k] = BinItem::make(first + k, Geometry::tile_index(Brick::remainder(cell(k))));
-    }
-
-    if (outside != 0) [[unlikely]] {
-      for (int k = 0; k < size; ++k) {
-        if (!allowed.contains(cell(k))) tree.report_particle(first + k, to_rank<4>(cell(k)));
-      }
-    } else if (elsewhere == 0) {
-      const uint32_t brick = tree.make_brick(cell(0));
-      for (int k = 0; k < size; ++k) arrays.keys[first + k] = brick;
-    } else {
-      for (int k = 0; k < size; ++k) arrays.keys[first + k] = tree.make_brick(cell(k));
-    }
-  }
-};
-
-// For each bin, visits (the first cell of a brick, the cells there that its particles' footprints cover).
-template <class Tree, class Shape>
+// For each bin, notes its patch and visits (the first cell of a brick, the cells there that its footprints cover, the
+// patch if that is the bin's own brick).
+template <class Tree, class Anchors>
 struct FootprintLoop : GroupShape {
   using Brick = BrickOf<Tree>;
-  using Geometry = Halo<Brick, Shape>;
-  using Arguments = Types<Coord<Tree::rank>, MaskOf<Tree>>;
-  static constexpr int group_width = Geometry::Padded::volume();
-  static constexpr int unit_items = Geometry::Padded::volume();
+  using Point = Coord<Tree::rank>;
+  using Geometry = typename Anchors::Geometry;
+  using Padded = typename Geometry::Padded;
+  using Shape = typename Anchors::Footprint;
+  using Arguments = Types<Point, MaskOf<Tree>, Patch*>;
+  static constexpr int group_width = 32;
+  static constexpr int unit_items = Padded::volume();
   static constexpr int lanes = 1;
+
+  // A byte for each cell of the tile, since bits would wait on each other, between margins of zeros.
+  static constexpr int margin = round_up(max(-Shape::lo, Shape::hi) * Padded::stride(Tree::rank - 1) + 8, 32);
+  static constexpr int marked = round_up(Padded::volume(), 32);
   struct Scratch {
-    MaskOf<Tree> occupied;
-    char marks[Geometry::Padded::volume()];  // The same as bytes first, since bits would wait on each other.
+    MaskOf<Tree> masks[Geometry::Around::volume()];
+    uint64_t marks[(3 * (marked + margin) + margin) / 8];
+    int room[32];
   };
   static constexpr size_t scratch_bytes = sizeof(Scratch);
 
-  BinTable table;
-  int64_t count = table.bin_count;
+  Anchors anchors;
+  Patch* patches;
+  int64_t count = anchors.bin_count;
 
   template <class Group, class Visit>
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
     auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
-    char* marks = scratch.marks;
-    const Bin bin = table.bins[n];
-    const uint64_t* items = table.items + bin.first_item;
-    group.for_each(Geometry::Padded::volume(), [&](int i) { marks[i] = 0; });
+    const Bin bin = anchors.bins[n];
+    group.for_each(int{sizeof(scratch.marks) / 8}, [&](int i) { scratch.marks[i] = 0; });
     group.barrier();
-    group.for_each(bin.size, [&](int k) { marks[BinItem::cell(items[k])] = 1; });
-    group.barrier();
-    group.for_each(Brick::words(), [&](int w) { scratch.occupied.words[w] = word_of(marks, w); });
-    group.barrier();
+    char* marks = reinterpret_cast<char*>(scratch.marks) + margin;
+    anchors.for_each_anchor(group, bin, scratch.room, [&](int index) SPOROS_ALWAYS_INLINE { marks[index] = 1; });
+    const char* covered = spread(group, marks);
+
+    const Box<Tree::rank> reach = anchors.reach(bin);
+    group.for_each(1, [&](int /*i*/) { patches[n].cells = to_rank<4>(reach); });
     group.for_each(Geometry::Around::volume(), [&](int k) {
-      if (!Geometry::is_needed(k)) return;
-      visit(0, to_rank<Tree::rank>(bin.origin) + Geometry::step(k) * Brick::extents(),
-            Spreading<Brick, Shape>::into(scratch.occupied, Geometry::step(k)));
+      const Point shift = Geometry::step(k) * Brick::extents();
+      const Box<Tree::rank> part = intersection(reach, {shift, shift + Brick::extents()});
+      if (part.empty()) return;
+      pack(scratch.masks[k], covered, part, shift);
+      visit(0, to_rank<Tree::rank>(bin.origin) + shift, scratch.masks[k], shift == Point() ? patches + n : nullptr);
     });
   }
 
  private:
-  SPOROS_INLINE static uint64_t word_of(const char* marks, int w) {
-    constexpr int run = Brick::extents()[Brick::nth_fastest(0)] % 8 == 0 ? 8 : 1;
-    uint64_t word = 0;
-    for (int bit = 0; bit < min(64, Brick::volume() - 64 * w); bit += run) {
-      const char* first = marks + Geometry::tile_index(Brick::point(64 * w + bit));
-      uint64_t bytes = 0;
-      __builtin_memcpy(&bytes, first, run);
-      word |= bytes * 0x0102040810204080 >> 56 << bit;  // The product has byte k's lowest bit at 56 + k.
-    }
-    return word;
+  // From the anchors to their footprints, one axis at a time. No footprint leaves the tile, so none wraps around.
+  template <class Group>
+  SPOROS_INLINE static const char* spread(const Group& group, char* marks) {
+    const auto layer = [&](int level) { return marks + (level < 0 ? 0 : 1 + level % 2) * (marked + margin); };
+    static_for<Tree::rank>([&](int level) SPOROS_ALWAYS_INLINE {
+      group.barrier();
+      group.for_each(marked, [&](int i) SPOROS_ALWAYS_INLINE {
+        char any = layer(level - 1)[i];
+        static_for<Shape::hi - Shape::lo + 1>([&](int k) SPOROS_ALWAYS_INLINE {
+          any = static_cast<char>(any |
+                                  layer(is_star<Shape> ? -1 : level - 1)[i - (Shape::lo + k) * Padded::stride(level)]);
+        });
+        layer(level)[i] = any;
+      });
+    });
+    group.barrier();
+    return layer(Tree::rank - 1);
+  }
+
+  // The marks in a part of the tile, as a mask of the brick that starts at `shift`.
+  SPOROS_INLINE static void pack(MaskOf<Tree>& mask, const char* marks, Box<Tree::rank> part, const Point& shift) {
+    constexpr int along = Brick::nth_fastest(0);
+    const int length = part.hi[along] - part.lo[along];
+    part.hi[along] = part.lo[along] + 1;
+    mask = {};
+    Brick::for_each_point(part, [&](const Point& start) SPOROS_ALWAYS_INLINE {
+      for (int done = 0; done < min(length, Brick::extents()[along]); done += 8) {
+        uint64_t bytes = 0;
+        __builtin_memcpy(&bytes, marks + Geometry::tile_index(start) + done, 8);
+        // The product has byte k's lowest bit at 56 + k.
+        const uint64_t bits = bytes * 0x0102040810204080 >> 56 & low_bits(min(8, length - done));
+        const auto first = static_cast<unsigned>(Brick::index(start - shift) + done);
+        mask.words[first / 64 % Brick::words()] |= bits << first % 64;
+        if constexpr (64 % Brick::extents()[along] != 0 && Brick::words() > 1) {
+          if (first / 64 + 1 < Brick::words()) mask.words[first / 64 + 1] |= bits >> 1 >> (63 - first % 64);
+        }
+      }
+    });
   }
 };
 
 template <class Tree>
-struct ActivateMask {
+struct ActivateFootprints {
   Activator<Tree> tree;
 
-  SPOROS_INLINE void operator()(const Coord<Tree::rank>& origin, const MaskOf<Tree>& cells) const {
-    activate_mask(tree, origin, cells);
+  SPOROS_INLINE void operator()(const Coord<Tree::rank>& origin, const MaskOf<Tree>& cells, Patch* own) const {
+    const uint32_t brick = activate_mask(tree, origin, cells);
+    if (own != nullptr) own->brick = brick;
   }
 };
+
+// Every footprint is in the domain, and has a cell in the brick of its bin.
+template <class Grid, class Anchors>
+void activate_footprints(const std::string& label, const Grid& grid, const Anchors& anchors, Patches& patches) {
+  using Tree = typename Grid::tree_type;
+  const LoopPolicy<typename Grid::execution_space, FootprintLoop<Tree, Anchors>> policy{
+      grid.space(), {{}, anchors, patches.start(anchors.bin_count)}};
+  parallel_activate(label + "::activate_footprints", grid, policy,
+                    ActivateFootprints<Tree>{Activator<Tree>(grid.storage())});
+  patches.finish(grid.storage(), anchors.bin_count);
+}
 
 }  // namespace sporos::detail

@@ -1,4 +1,4 @@
-// From a grid to particles.
+// From a grid to particles in the user's own views.
 #pragma once
 
 #include <sporos/algorithms/particles/particle_loop.hpp>
@@ -7,61 +7,61 @@
 namespace sporos {
 namespace detail {
 
-template <class View, class Shape>
-struct MakeStencil {
-  const typename Stencil<View, Shape>::Staged& tile;
-  const Topology<typename View::grid_type::tree_type>& tree;
-  typename View::grid_type::Coord origin;
+template <class Grid, class Shape, class Index, class... Views>
+struct GatherLoop : BinLoop<typename Grid::execution_space> {
+  using Scratch = Tuple<typename Stencil<Views, Shape>::Staged...>;
+  using Arguments = Types<Index, Stencil<Views, Shape>...>;
+  static constexpr size_t scratch_bytes = sizeof(Scratch);
 
-  SPOROS_INLINE Stencil<View, Shape> operator()(int index) const {
-    return Stencil<View, Shape>::around(tile, tree, origin, index);
-  }
-};
-
-template <class View, class Shape, class Index>
-struct GatherLoop : ParticleLoop<View, Index, MakeStencil<View, Shape>> {
-  using Tree = typename View::grid_type::tree_type;
-  using Staged = typename Stencil<View, Shape>::Staged;
-  static constexpr size_t scratch_bytes = sizeof(Staged);
-
-  Topology<Tree> tree;
-  const typename View::value_type* data;
+  Topology<typename Grid::tree_type> tree;
+  Tuple<const typename Views::value_type*...> data;
 
   template <class Group, class Visit>
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
-    auto& tile = *reinterpret_cast<Staged*>(group.scratch());
+    run(group, n, visit, std::index_sequence_for<Views...>{});
+  }
+
+  template <class Group, class Visit, size_t... I>
+  SPOROS_INLINE void run(const Group& group, int64_t n, const Visit& visit, std::index_sequence<I...> /*views*/) const {
+    auto& tiles = *reinterpret_cast<Scratch*>(group.scratch());
     const Bin bin = this->table.bins[n];
-    const auto origin = to_rank<Tree::rank>(bin.origin);
-    tile.load(group, tree, data, origin);
+    const auto origin = to_rank<Grid::rank>(bin.origin);
+    (item<I>(tiles).load(group, tree, item<I>(data), origin), ...);
     group.finish_staging();
-    this->for_each_batch(group, bin, visit, {tile, tree, origin});
+    this->for_each_particle(group, bin, [&](int64_t particle, int cell) SPOROS_ALWAYS_INLINE {
+      visit(0, static_cast<Index>(particle), Stencil<Views, Shape>::around(item<I>(tiles), tree, origin, cell)...);
+    });
   }
 };
 
-}  // namespace detail
-
-// Calls f(particle, Stencil<View, Footprint>) for each particle. The stencil is centred on the particle's cell.
-// Later stages are as in scatter.
-template <class Grid, class Footprint, class... Traits, class T, class Functor, class... Later>
-void gather(std::string_view label, const BinPolicy<Bins<Grid, Footprint>, Traits...>& policy,
-            const SparseView<T, Grid>& view, const Functor& f, const Later&... later) {
-  using Index = detail::ParticleIndex<Functor, BinPolicy<Bins<Grid, Footprint>, Traits...>>;
-  using Loop = detail::GatherLoop<SparseView<T, Grid>, Footprint, Index>;
-  static_assert(detail::stages_fit<detail::Types<Index, Stencil<SparseView<T, Grid>, Footprint>>, detail::Types<>,
-                                   Functor, Later...>,
-                "write a const gather functor as (int particle, Stencil<View, Footprint> u); a later stage also takes "
-                "the trivially copyable result of the one before");
-  const Loop loop{{{}, detail::checked_table(label, policy, view, f, later...)},
-                  detail::Topology<typename Grid::tree_type>(view.storage().grid()->arrays()),
-                  view.data()};
-  parallel_for(label, detail::with_loop(policy, loop),
-               detail::RunStages<typename Grid::execution_space, Functor, Later...>{{{f}, {later}...}});
+template <class Grid, class Footprint, class Policy, class Functor, class... Views>
+void run_gather(std::string_view label, const Policy& policy, const Functor& f, const Views&... views) {
+  static_assert(sizeof...(Views) > 0 && (is_view_of<Views, Grid> && ...),
+                "between the bins and the function, gather takes sparse views of the bins' grid");
+  using Index = ParticleIndex<Functor, Policy>;
+  using Loop = GatherLoop<Grid, Footprint, Index, Views...>;
+  static_assert(accepts<Functor, typename Loop::Arguments>,
+                "write a const gather functor as (int particle, a Stencil<View, Footprint> for each view)");
+  const Loop loop{{{}, checked_table(label, policy, f, views...)},
+                  Topology<typename Grid::tree_type>(policy.bins.storage().grid()->arrays()),
+                  {{views.data()}...}};
+  parallel_for(label, with_loop(policy, loop), f);
 }
 
-template <class Grid, class Footprint, class T, class Functor, class... Later>
-void gather(std::string_view label, const Bins<Grid, Footprint>& bins, const SparseView<T, Grid>& view,
-            const Functor& f, const Later&... later) {
-  gather(label, BinPolicy(bins), view, f, later...);
+}  // namespace detail
+
+// (label, bins, views..., f). Calls f(particle, a Stencil<View, Footprint> for each view) for each particle. The
+// stencils are centred on the particle's cell.
+template <class Grid, class Footprint, class... Traits, class... Arguments>
+void gather(std::string_view label, const BinPolicy<Bins<Grid, Footprint>, Traits...>& policy,
+            const Arguments&... arguments) {
+  detail::with_last_first([&](const auto&... given) { detail::run_gather<Grid, Footprint>(label, policy, given...); },
+                          arguments...);
+}
+
+template <class Grid, class Footprint, class... Arguments>
+void gather(std::string_view label, const Bins<Grid, Footprint>& bins, const Arguments&... arguments) {
+  gather(label, BinPolicy(bins), arguments...);
 }
 
 }  // namespace sporos

@@ -40,17 +40,6 @@ class Tile {
     return (*this)(Point(offset...));
   }
 
-  // For a view of Vec: adds the low half at the offset, and the high half to the next cell along the last axis.
-  template <class U, int N>
-    requires std::same_as<T, Vec<U, N / 2>>
-  SPOROS_INLINE void add_pair(const Point& offset, const Vec<U, N>& pair) const {
-    constexpr Point next = detail::last_axis<Point::rank>();
-    check(offset);
-    check(offset + next);
-    Backend::template add_pair_in_group<Geometry::Padded::index(next)>(centre_ + Geometry::Padded::index(offset), pair,
-                                                                       lock_);
-  }
-
   // The particle's cell.
   SPOROS_INLINE Point coord() const { return coord_; }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sporos/algorithms/sampling/interpolation.hpp>
-#include <sporos/containers/fields/sparse_view.hpp>
+#include <sporos/algorithms/sampling/staggered.hpp>
 #include <sporos/core/math/vec.hpp>
 
 namespace sporos {
@@ -36,6 +36,13 @@ struct SplitPosition {
   }
 };
 
+// The position, as the faces across one axis count it.
+template <class Real, int R>
+SPOROS_INLINE Vec<Real, R> among_faces(Vec<Real, R> position, int axis) {
+  position[axis] += Real{0.5};
+  return position;
+}
+
 // The 2^rank values around a position. Bit `axis` of a corner's number is its offset on that axis.
 template <class T, class Grid, class Real>
 class Corners {
@@ -47,18 +54,25 @@ class Corners {
  public:
   using Value = typename Traits::type;
 
-  SPOROS_INLINE Corners(const Accessor<Grid>& accessor, const SparseView<T, Grid>& view,
-                        const Vec<Real, rank>& position)
+  // Of the view's values, or of one component of them.
+  template <class Stored, class... Component>
+  SPOROS_INLINE Corners(const Accessor<Grid>& accessor, const SparseView<Stored, Grid>& view,
+                        const Vec<Real, rank>& position, Component... component)
       : split_(position) {
-    const T* first = &accessor.get(view, split_.cell);
+    const auto from = [&](const Stored& value) SPOROS_ALWAYS_INLINE {
+      if constexpr (sizeof...(Component) == 0) {
+        return Traits::from(value);
+      } else {
+        return Traits::from((value[component], ...));
+      }
+    };
+    const Stored* first = &accessor.get(view, split_.cell);
     const Point place = Brick::remainder(split_.cell);
     if (Point::on_every_axis([&](int axis) { return place[axis] + 1 < Brick::extents()[axis]; })) {
-      static_for<1 << rank>([&](int n)
-                                SPOROS_ALWAYS_INLINE { values_[n] = Traits::from(first[Brick::index(offset(n))]); });
+      static_for<1 << rank>([&](int n) SPOROS_ALWAYS_INLINE { values_[n] = from(first[Brick::index(offset(n))]); });
     } else {  // Past the accessor, whose brick is the likeliest for the next sample too.
-      static_for<1 << rank>([&](int n) SPOROS_ALWAYS_INLINE {
-        values_[n] = Traits::from(n == 0 ? *first : view(split_.cell + offset(n)));
-      });
+      static_for<1 << rank>(
+          [&](int n) SPOROS_ALWAYS_INLINE { values_[n] = from(n == 0 ? *first : view(split_.cell + offset(n))); });
     }
   }
 
@@ -152,6 +166,40 @@ template <class T, class Grid, std::floating_point Real>
 SPOROS_INLINE auto sample_with_gradient(const Accessor<Grid>& accessor, const SparseView<T, Grid>& view,
                                         const Vec<Real, Grid::rank>& position) {
   return detail::Corners<T, Grid, Real>(accessor, view, position).with_gradient();
+}
+
+// The same three for a staggered view. Each component comes from its own faces.
+
+template <class T, int N, class Grid, std::floating_point Real>
+SPOROS_INLINE Vec<T, N> sample_nearest(const Accessor<Grid>& accessor,
+                                       const Staggered<SparseView<Vec<T, N>, Grid>>& field,
+                                       const Vec<Real, N>& position) {
+  return Vec<T, N>::from([&](int a) SPOROS_ALWAYS_INLINE {
+    return sample_nearest(accessor, field.view, detail::among_faces(position, a))[a];
+  });
+}
+
+template <class T, int N, class Grid, std::floating_point Real>
+SPOROS_INLINE auto sample_linear(const Accessor<Grid>& accessor, const Staggered<SparseView<Vec<T, N>, Grid>>& field,
+                                 const Vec<Real, N>& position) {
+  using Corners = detail::Corners<T, Grid, Real>;
+  return Vec<typename Corners::Value, N>::from([&](int a) SPOROS_ALWAYS_INLINE {
+    return Corners(accessor, field.view, detail::among_faces(position, a), a).reduce();
+  });
+}
+
+template <class T, int N, class Grid, std::floating_point Real>
+SPOROS_INLINE auto sample_with_gradient(const Accessor<Grid>& accessor,
+                                        const Staggered<SparseView<Vec<T, N>, Grid>>& field,
+                                        const Vec<Real, N>& position) {
+  using Corners = detail::Corners<T, Grid, Real>;
+  Sample<Vec<typename Corners::Value, N>, N> result;
+  detail::static_for<N>([&](int a) SPOROS_ALWAYS_INLINE {
+    const auto own = Corners(accessor, field.view, detail::among_faces(position, a), a).with_gradient();
+    result.value[a] = own.value;
+    detail::static_for<N>([&](int axis) SPOROS_ALWAYS_INLINE { result.gradient[axis][a] = own.gradient[axis]; });
+  });
+  return result;
 }
 
 }  // namespace sporos

@@ -33,7 +33,11 @@ struct Halo<Lattice<ColumnMajor, Extents...>, Shape> {
     return Padded::index(point - Point::all(Shape::lo));
   }
 
-  // The same for the brick's cell with this index, with fewer steps than by way of its point.
+  SPOROS_INLINE static constexpr Box<Brick::rank> tile_cells() {
+    return {Point::all(Shape::lo), Brick::extents() + Point::all(Shape::hi)};
+  }
+
+  // The index in the tile of the brick's cell with this index, with fewer steps than by way of its point.
   SPOROS_INLINE static constexpr int tile_index_of_cell(unsigned index) {
     unsigned result = index + static_cast<unsigned>(tile_index({}));
     unsigned tile_stride = 1;
@@ -104,6 +108,21 @@ struct Halo<Lattice<ColumnMajor, Extents...>, Shape> {
       group.for_each(part.planes, part.rows, part.columns, [&](int plane, int row, int column) SPOROS_ALWAYS_INLINE {
         f(part.in_brick + Brick::distance(slab, plane, row) + column,
           part.in_tile + Padded::distance(slab, plane, row) + column);
+      });
+    }
+  }
+
+  // The group calls f(point) for each cell of a box whose size is not known beforehand.
+  template <class Group, class F>
+  SPOROS_INLINE static void for_each_cell(const Group& group, const Box<Brick::rank>& box, const F& f) {
+    if (box.empty()) return;
+    const auto size = [&](int k) SPOROS_ALWAYS_INLINE {
+      return k < Brick::rank ? (box.hi - box.lo)[Brick::nth_fastest(k)] : 1;
+    };
+    for (int slab = 0; slab < size(3); ++slab) {
+      group.for_each(size(2), size(1), size(0), [&](int plane, int row, int column) SPOROS_ALWAYS_INLINE {
+        const Coord<4> steps(column, row, plane, slab);
+        f(box.lo + Point::from([&](int axis) SPOROS_ALWAYS_INLINE { return steps[Brick::nth_fastest(axis)]; }));
       });
     }
   }

@@ -42,12 +42,6 @@ constexpr void require_shape() {
   static_assert(requires { Shape::has_direction(Coord<1>()); }, "give a shape, such as Star<1>{} or Cube<2>{}");
 }
 
-// The offset of one cell along it.
-template <int R>
-SPOROS_INLINE constexpr Coord<R> last_axis() {
-  return Coord<R>::from([](int axis) { return axis == R - 1 ? 1 : 0; });
-}
-
 // With no loop or branch, so that for a constant offset it folds away before the compiler judges the user's loop.
 template <class Shape, int R>
 SPOROS_INLINE constexpr bool in_shape(const Coord<R>& offset) {

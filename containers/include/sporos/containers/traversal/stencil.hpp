@@ -55,13 +55,6 @@ class Stencil {
     return active(Point(offset...));
   }
 
-  // For a view of Vec: the value at the offset, concatenated with the next one along the last axis.
-  SPOROS_INLINE auto pair(const Point& offset) const {
-    constexpr Point next = detail::last_axis<Tree::rank>();
-    check(offset + next);
-    return detail::load_pair<Geometry::Padded::index(next)>(&(*this)(offset));
-  }
-
   // For the rest of the library: the stencil around tile.values[index].
   SPOROS_INLINE static Stencil around(const Staged& tile, const detail::Topology<Tree>& tree, const Point& origin,
                                       int index) {

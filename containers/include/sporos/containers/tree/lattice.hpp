@@ -26,6 +26,11 @@ struct Lattice {
   SPOROS_INLINE static constexpr int words() { return ceil_div(volume(), 64); }
   SPOROS_INLINE static constexpr int nth_fastest(int n) { return ColumnMajor ? n : rank - 1 - n; }
 
+  // The distance in memory between neighbours along the n-th fastest axis.
+  SPOROS_INLINE static constexpr int stride(int n) {
+    return index(Point::from([n](int axis) SPOROS_ALWAYS_INLINE { return axis == nth_fastest(n) ? 1 : 0; }));
+  }
+
   // Points are adjacent in memory along this axis.
   SPOROS_INLINE static constexpr int row_axis() {
     int n = 0;

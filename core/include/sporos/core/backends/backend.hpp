@@ -7,19 +7,22 @@
 namespace sporos::detail {
 
 template <class B>
-concept IsBackend = requires(float& sum, Vec<float, 2>* sums, int* lock) {
+concept IsBackend = requires(float& sum, int* lock) {
   // If so, a group needs no atomics, and gains by taking memory in order.
   { B::group_is_one_thread } -> std::convertible_to<bool>;
   // How many particles, or the like, make a good unit of work for one group.
   { B::Thresholds::unit_items } -> std::convertible_to<int>;
   // How many of them a thread should take through a step together, so that their waits for memory overlap.
   { B::Thresholds::overlapped_items } -> std::convertible_to<int>;
+  // How many particles a group takes through a step together, one on each lane.
+  { B::Thresholds::chunk_items } -> std::convertible_to<int>;
+  // Up to how many particles a thread should search for their bounding box, to spare the rest of their tile.
+  { B::Thresholds::searched_items } -> std::convertible_to<int>;
   // A thread of a team, with its barriers and collectives.
   requires std::derived_from<typename B::Member, MemberBase>;
   { B::max_team_size(1) } -> std::convertible_to<int>;
-  // These add to what the threads of one group share: one value, or two that are a distance apart.
+  // Adds to a value that the threads of one group share.
   B::add_in_group(sum, 1.0f, lock);
-  B::template add_pair_in_group<1>(sums, Vec<float, 4>{}, lock);
 };
 
 static_assert(IsBackend<Backend<Serial>> && IsBackend<Backend<DefaultExecutionSpace>>);

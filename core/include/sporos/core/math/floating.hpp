@@ -2,7 +2,7 @@
 // they survive -ffast-math. That matters in every build: of a template's copies, the linker keeps whichever is first.
 #pragma once
 
-#include <sporos/core/macros.hpp>
+#include <sporos/core/math/integers.hpp>
 
 #include <concepts>
 #include <limits>
@@ -118,6 +118,40 @@ template <std::floating_point T>
 SPOROS_INLINE int floor_in_range(T x) {
   const int truncated = static_cast<int>(x);
   return truncated - (x < static_cast<T>(opaque(truncated)) ? 1 : 0);
+}
+
+template <std::floating_point T>
+SPOROS_INLINE T absolute(T x) {
+  if constexpr (std::same_as<T, float>) return __builtin_fabsf(x);
+  if constexpr (std::same_as<T, double>) return __builtin_fabs(x);
+  return is_negative(x) ? -x : x;
+}
+
+// For a magnitude that is not negative.
+template <HasBits T>
+SPOROS_INLINE T with_sign_of(T magnitude, T x) {
+  return from_bits<T>(bits_of(magnitude) | (bits_of(x) & ~magnitude_mask<T>));
+}
+
+// Of |x|. The compiler then knows that errno is never set, and can use a vector instruction whatever its flags.
+template <std::floating_point T>
+SPOROS_INLINE T square_root(T x) {
+  if constexpr (std::same_as<T, float>) {
+    return __builtin_sqrtf(absolute(x));
+  } else if constexpr (std::same_as<T, double>) {
+    return __builtin_sqrt(absolute(x));
+  } else {
+    return __builtin_sqrtl(absolute(x));
+  }
+}
+
+// The power of two that brings the largest of the numbers near 1. It and its reciprocal are normal numbers.
+template <HasBits T, int N>
+SPOROS_INLINE T unit_scale(const T (&numbers)[N]) {
+  constexpr BitsOf<T> step = infinity_bits<T> & -infinity_bits<T>;  // Of the exponent.
+  BitsOf<T> largest = step;
+  static_for<N>([&](int i) SPOROS_ALWAYS_INLINE { largest = max(largest, bits_of(numbers[i]) & infinity_bits<T>); });
+  return from_bits<T>(infinity_bits<T> - step - min(largest, infinity_bits<T> - 2 * step));
 }
 
 // For results. Under -ffast-math, Clang takes code that has such a constant to be unreachable.

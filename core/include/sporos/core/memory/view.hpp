@@ -3,6 +3,7 @@
 
 #include <sporos/core/dispatch/scratch.hpp>
 #include <sporos/core/error.hpp>
+#include <sporos/core/math/vec.hpp>
 #include <sporos/core/memory/layout.hpp>
 #include <sporos/core/memory/owners.hpp>
 #include <sporos/core/memory/shared.hpp>
@@ -214,7 +215,13 @@ class View {
   }
 
   void allocate(std::string_view label) {
-    const non_const_value_type value = non_const_value_type();
+    const auto value = [] {
+      if constexpr (std::is_default_constructible_v<non_const_value_type>) {
+        return non_const_value_type();
+      } else {
+        return Vec<char, sizeof(value_type)>{};
+      }
+    }();
     storage_ = detail::Shared(new detail::ViewStorage(execution_space(), label, extents_, Rank, &value, sizeof(value)));
     data_ = storage_->buffer.template as<value_type>();
   }

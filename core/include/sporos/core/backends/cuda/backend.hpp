@@ -37,12 +37,6 @@ struct Backend<Cuda> {
     }
   }
 
-  template <int Distance, class T, int N>
-  SPOROS_INLINE static void add_pair_in_group(Vec<T, N>* sums, const Vec<T, 2 * N>& pair, int* lock) {
-    add_in_group(sums[0], low_half(pair), lock);
-    add_in_group(sums[Distance], high_half(pair), lock);
-  }
-
 #ifdef SPOROS_DEVICE_COMPILER
   template <class Tuning, class Loop, class Functor>
   static void for_each(Launch& launch, const Loop& loop, const Functor& functor) {

@@ -9,6 +9,8 @@ struct Thresholds {
   // See backend.hpp. Other warps run while one waits, so a thread need not overlap its own items.
   static constexpr int unit_items = 256;
   static constexpr int overlapped_items = 1;
+  static constexpr int chunk_items = 32;
+  static constexpr int searched_items = 16;
 
   // A loop of fewer units than this leaves much of a large device idle, so several warps share each one.
   static constexpr int64_t busy_warps = 4096;

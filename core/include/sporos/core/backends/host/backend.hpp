@@ -119,10 +119,6 @@ struct CommonBackend {
   SPOROS_INLINE static void add_in_group(T& sum, const T& value, int* /*lock*/) {
     sum += value;
   }
-  template <int Distance, class T, int N>
-  SPOROS_INLINE static void add_pair_in_group(Vec<T, N>* sums, const Vec<T, 2 * N>& pair, int* /*lock*/) {
-    store_pair<Distance>(sums, load_pair<Distance>(sums) + pair);
-  }
 
   template <class Tuning, class Loop, class Functor>
   static void for_each(Launch& launch, const Loop& loop, const Functor& functor) {

@@ -54,6 +54,13 @@ class Group {
     for (Index i = 0; i < count; ++i) f(i);
   }
 
+  template <int Most, bool IsLong = false, class F>
+  SPOROS_INLINE void for_each_lane(int count, const F& f) const {
+    if (count < Most) return for_each(count, f);
+    if constexpr (IsLong) return for_lanes_abreast<Most>(f);
+    for_lanes<Most>(f);
+  }
+
   template <class F>
   SPOROS_INLINE void unrolled(const F& f) const {
     f(*this);

@@ -9,6 +9,8 @@ struct Thresholds {
   // See backend.hpp.
   static constexpr int unit_items = 4096;
   static constexpr int overlapped_items = 32;
+  static constexpr int chunk_items = 16;
+  static constexpr int searched_items = 1024;
 
   // What is worth waking the threads for: the rest of a user's loop, the items of one of the library's own, a copy.
   static constexpr int shared_nanoseconds = 3000;

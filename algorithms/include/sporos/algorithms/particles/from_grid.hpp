@@ -1,0 +1,166 @@
+// From a grid to its Particles.
+#pragma once
+
+#include <sporos/algorithms/particles/transfer.hpp>
+
+namespace sporos {
+namespace detail {
+
+// What a function gets for a view.
+template <class Functor, int Position, class Field, int Rank>
+using SampleFor =
+    std::conditional_t<is_affine<std::remove_cvref_t<Parameter<Functor, Position>>>,
+                       Affine<typename FieldTraits<Field>::Value, Rank>, typename FieldTraits<Field>::Value>;
+
+template <class Anchors, class Weights, class Tree, bool Changes, class Samples, class... Layers>
+struct CollectLoop;
+
+template <class Anchors, class Weights, class Tree, bool Changes, class... Samples, class... Layers>
+struct CollectLoop<Anchors, Weights, Tree, Changes, Types<Samples...>, Layers...>
+    : TransferLoop<Anchors, Weights, Layers...> {
+  using Base = TransferLoop<Anchors, Weights, Layers...>;
+  using P = typename Base::P;
+  using Geometry = typename Anchors::Geometry;
+  using Brick = BrickOf<Tree>;
+  using Point = Coord<Tree::rank>;
+  using Arguments = Types<P*, Samples...>;
+  struct Scratch {
+    typename Base::Scratch layers;
+    uint32_t bricks[Geometry::Around::volume()];
+  };
+  static constexpr size_t scratch_bytes = sizeof(Scratch);
+
+  Topology<Tree> tree;
+  Tuple<Layers...> layers;
+
+  template <class Group, class Visit>
+  SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
+    auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
+    const Bin bin = this->anchors.bins[n];
+    stage(group, scratch, bin);
+    this->anchors.for_each_chunk(bin, [&](int64_t number, int size) SPOROS_ALWAYS_INLINE {
+      this->locate(group, scratch.layers, number);
+      Base::for_each_layer(scratch.layers, [&](int /*i*/, auto& own, auto* /*layer*/)
+                                               SPOROS_ALWAYS_INLINE { own.batch.collect(group, size, own.tile); });
+      auto& chunk = this->anchors.chunk(number);
+      group.template for_each_lane<Anchors::lanes, true>(size, [&](int lane) SPOROS_ALWAYS_INLINE {
+        Tuple<Samples...> samples{};
+        Base::for_each_layer(scratch.layers, [&]<class Layer>(int /*i*/, auto& own, Layer* /*layer*/)
+                                                 SPOROS_ALWAYS_INLINE { get_terms<Layer>(own, lane, samples); });
+        P particle = chunk.get(lane);
+        samples.apply([&](const Samples&... each) SPOROS_ALWAYS_INLINE { visit(0, &particle, each...); });
+        if constexpr (Changes) chunk.set(lane, particle);
+      });
+    });
+  }
+
+ private:
+  // Fills the part of each tile that the bin reaches.
+  template <class Group>
+  SPOROS_INLINE void stage(const Group& group, Scratch& scratch, const Bin& bin) const {
+    const Box<Tree::rank> reach = this->anchors.reach(bin);
+    const auto shared_with = [&](int k) SPOROS_ALWAYS_INLINE {
+      const Point shift = Geometry::step(k) * Brick::extents();
+      return intersection(reach, {shift, shift + Brick::extents()});
+    };
+    group.for_each(Geometry::Around::volume(), [&](int k) SPOROS_ALWAYS_INLINE {
+      scratch.bricks[k] = shared_with(k).empty()
+                              ? 0
+                              : tree.find_brick(to_rank<Tree::rank>(bin.origin) + Geometry::step(k) * Brick::extents());
+    });
+    group.barrier();
+    SPOROS_NO_UNROLL
+    for (int k = 0; k < Geometry::Around::volume(); ++k) {
+      const int64_t first =
+          int64_t{scratch.bricks[k]} * Brick::volume() - Brick::index(Geometry::step(k) * Brick::extents());
+      Geometry::for_each_cell(group, shared_with(k), [&](const Point& c) SPOROS_ALWAYS_INLINE {
+        Base::for_each_layer(scratch.layers, [&](auto i, auto& own, auto* /*layer*/) SPOROS_ALWAYS_INLINE {
+          own.tile[Geometry::tile_index(c)] = item<decltype(i)::value>(layers).read(first + Brick::index(c));
+        });
+      });
+    }
+    group.barrier();
+  }
+
+  // The batch has moments about the anchor, in cells. APIC's gradient is that about the particle, over D.
+  template <class Layer, class Own>
+  SPOROS_INLINE void get_terms(Own& own, int lane, Tuple<Samples...>& samples) const {
+    using T = typename Layer::Scalar;
+    Layer::for_each([&](int c, auto field, int component) SPOROS_ALWAYS_INLINE {
+      auto& sample = item<decltype(field)::value>(samples);
+      const T value = own.batch.terms[0].component(lane, c);
+      if constexpr (is_affine<std::remove_cvref_t<decltype(sample)>>) {
+        using Parts = Components<decltype(sample.value)>;
+        Parts::of(sample.value, component) = value;
+        static_for<Tree::rank>([&](int level) SPOROS_ALWAYS_INLINE {
+          T& slope = Parts::of(sample.gradient, component, Brick::nth_fastest(level));
+          const T moment = own.batch.terms[1 + level].component(lane, c);
+          if constexpr (requires { Weights::inertia; }) {
+            slope = (moment - own.distances[level][lane] * value) * static_cast<T>(per_moment);
+          } else {
+            slope = moment * static_cast<T>(per_moment);
+          }
+        });
+      } else {
+        Components<std::remove_cvref_t<decltype(sample)>>::of(sample, component) = value;
+      }
+    });
+  }
+
+ public:
+  double per_moment = [](double cell_size) {
+    if constexpr (requires { Weights::inertia; }) return 1 / (Weights::inertia * cell_size);
+    return 1 / cell_size;
+  }(this->cell_size);
+};
+
+template <class Weights, class Policy, class Functor, class... Fields, int... I>
+void collect(std::string_view label, const Policy& policy, const Functor& f,
+             std::integer_sequence<int, I...> /*fields*/, const Fields&... fields) {
+  using Table = typename decltype(policy.particles)::Table;
+  using Tree = typename decltype(policy.particles)::grid_type::tree_type;
+  using Anchors = SplineAnchors<Table, Weights, faces_of<Fields...>>;
+  using Samples = Types<SampleFor<Functor, I + 1, Fields, Tree::rank>...>;
+  static_assert(((FieldTraits<Fields>::join == Join::sum) && ...), "minimum() and maximum() are for to_grid");
+  static_assert(
+      std::is_invocable_v<const Functor&, typename Table::Particle&,
+                          const SampleFor<Functor, I + 1, Fields, Tree::rank>&...>,
+      "write from_grid's function as (P& particle, and for each view its value T or a const Affine<T, rank>&)");
+  require_own_views(label, policy, fields...);
+  ParticleStorage& storage = policy.particles.storage();
+  // A read outside the domain gives the background, so only the particle itself must be inside.
+  const Anchors anchors{sorted<Table>(storage, policy.space(), label, -1, 0)};
+  storage.grid()->refresh();
+
+  with_layers<as_bits(is_affine<SampleFor<Functor, I + 1, Fields, Tree::rank>>...)>(
+      [&]<class... Layers>(const Layers&... layers) {
+        const CollectLoop<Anchors, Weights, Tree, changes_particle<Functor>, Samples, Layers...> loop{
+            {{}, anchors, storage.cell_size()}, Topology<Tree>(storage.grid()->arrays()), {{layers}...}};
+        if (changes_particle<Functor>) storage.surveyed = {};
+        parallel_for(label, with_loop(policy, loop), OnParticle<typename Table::Space, Functor>{f});
+      },
+      fields...);
+}
+
+}  // namespace detail
+
+// (label, particles, views..., f). Calls f(particle, one sample for each view) once for each particle. A parameter that
+// is a value gets the sum of W u. An Affine also gets a gradient: APIC's, or with Linear the interpolant's. Throws
+// DomainError, and changes nothing, if a particle is outside the domain.
+template <class Weights, class P, class Grid, class... Traits, class... Arguments>
+void from_grid(std::string_view label, const ParticlePolicy<Particles<P, Grid>, Traits...>& policy,
+               const Arguments&... arguments) {
+  detail::with_last_first(
+      [&]<class Functor, class... Fields>(const Functor& f, const Fields&... fields) {
+        if constexpr (detail::check_transfer<Weights, Grid, Fields...>())
+          detail::collect<Weights>(label, policy, f, std::make_integer_sequence<int, sizeof...(Fields)>{}, fields...);
+      },
+      arguments...);
+}
+
+template <class Weights, class P, class Grid, class... Arguments>
+void from_grid(std::string_view label, const Particles<P, Grid>& particles, const Arguments&... arguments) {
+  from_grid<Weights>(label, ParticlePolicy(particles), arguments...);
+}
+
+}  // namespace sporos
