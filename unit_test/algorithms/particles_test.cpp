@@ -197,6 +197,39 @@ SPACE_TEST(ParticleSets, ShowALostParticleAndKeepThemAll) {
   EXPECT_TRUE(throws<sp::Error>([] { Tracers<Space>().size(); }, {"assigned"}));
 }
 
+// An aggregate is moved member by member. The alignas puts those after it where they are not expected.
+struct Medley {
+  bool flag;
+  Vec2 x;
+  struct {
+    char letters[3];
+    double weight;
+  } inner;
+  short small;
+  alignas(16) char late;
+  int64_t id;
+};
+
+SPACE_TEST(ParticleSets, KeepEveryMemberOfAnAggregate) {
+  const sp::Particles<Medley, PlaneGrid<Space>> medleys("medleys", PlaneGrid<Space>("grid"), 1);
+  medleys.append(
+      40,
+      SPOROS_LAMBDA(int i) { return Medley{false, {i / 32, 0}, {{'a', 'b', 'c'}, i / 3.0}, -7, 'z', ~int64_t{i}}; });
+  sp::parallel_for(
+      sp::ParticlePolicy(medleys), SPOROS_LAMBDA(Medley & m) {
+        m.flag = m.id % 2 == 0;
+        m.inner.letters[1] = m.late;
+        m.inner.weight *= 2;
+      });
+  const std::vector<Medley> all = to_vector(sp::pack(medleys));
+  ASSERT_EQ(all.size(), 40U);
+  for (int i = 0; i < 40; ++i) {
+    const Medley& m = all[static_cast<size_t>(i)];
+    EXPECT_EQ(std::tuple(m.flag, m.x[0], std::string(m.inner.letters, 3), m.inner.weight, m.small, m.late, m.id),
+              std::tuple(i % 2 == 1, i < 32 ? 0.0f : 1.0f, "azc", i / 3.0 * 2, -7, 'z', ~i));
+  }
+}
+
 SPACE_TEST(ParticleSets, TakeMemoryInProportion) {
   const int count = is_stand_in ? 60000 : 400000;
   const PlaneGrid<Space> grid("grid");

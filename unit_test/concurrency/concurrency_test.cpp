@@ -108,6 +108,13 @@ double simulate() {
     tile(-1, 1) += 1.0f / static_cast<float>(p + 1);
     tile(1, 0) += 1;
   });
+  struct Grain {
+    sp::Vec<float, 2> x;
+  };
+  const sp::Particles<Grain, Grid> grains("grains", grid, 1);
+  grains.append(count, [=](int p) { return Grain{{homes(p)[0] + 20, homes(p)[1] + 20}}; });
+  sp::from_grid<sp::Linear>("drift", grains, mass, [](Grain& grain, float u) { grain.x[0] += sp::min(u, 9.0f); });
+  sp::to_grid<sp::Quadratic>("deposit", grains, mass, [](const Grain& grain) { return grain.x[1]; });
   sp::dilate(grid, sp::Star<1>{});
   sp::parallel_for(sp::ActivePolicy(grid).block_dim(1).with(sp::stencil<sp::Star<1>>(mass)),
                    [=](Grid::Cell c, sp::Stencil<Real, sp::Star<1>> u) { smooth(c) = u(-1, 0) + u(0, 1); });

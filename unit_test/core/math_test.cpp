@@ -34,6 +34,9 @@ TEST(Vectors, HaveLengthsProductsAndBounds) {
   EXPECT_TRUE(sp::max(Vec3{1, 5, 3}, Vec3::all(2)) == (Vec3{2, 5, 3}));
   EXPECT_TRUE(sp::clamp(Vec3{NAN, 5, 1.5f}, 1, 2) == (Vec3{1, 2, 1.5f}));
   EXPECT_TRUE(sp::clamp(Vec3::all(2), Vec3{3, 0, 0}, Vec3{4, 1, 4}) == (Vec3{3, 1, 2}));
+  EXPECT_TRUE(sp::select(false, Vec3::all(NAN), Vec3{1, 2, 3}) == (Vec3{1, 2, 3}));
+  EXPECT_TRUE(sp::select(true, Mat3::identity(), Mat3{}) == Mat3::identity());
+  EXPECT_EQ(sp::select(false, 1, 2), 2);
   EXPECT_EQ(sp::clamp(7, 0, 5) + sp::min(1, 2) + sp::max(1, 2), 8);
 }
 

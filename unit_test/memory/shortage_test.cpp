@@ -3,6 +3,7 @@
 #include "support/grids.hpp"
 
 #include <functional>
+#include <ranges>
 
 namespace test {
 namespace {
@@ -126,6 +127,32 @@ TEST(Shortages, InCellLists) {
         },
         total);
     return Ints{total};
+  });
+}
+
+TEST(Shortages, LoseNoParticle) {
+  struct Mark {
+    sp::Vec<float, 2> x;
+    int id;
+  };
+  fail_each_allocation([](const Scene& scene) {
+    const sp::Particles<Mark, Grid> marks("marks", scene.grid, 1);
+    marks.append(100, [](int i) { return Mark{{i, 70}, i}; });
+    const auto whole = [&] {
+      Ints ids;
+      for (const Mark& own : to_vector(sp::pack(marks))) ids.push_back(own.id);
+      return sorted(ids);
+    };
+    try {
+      sp::parallel_for(sp::ParticlePolicy(marks), [](Mark& own) { own.x[0] *= 3; });
+      sp::to_grid<sp::Linear>("ids", marks, sp::maximum(scene.x), [](const Mark& own) { return own.id; });
+    } catch (const std::exception&) {
+      const bool had_shortage = end_shortage();
+      const Ints ids = whole();
+      EXPECT_TRUE(had_shortage && std::ranges::equal(ids, std::views::iota(0, 100)));
+      throw;
+    }
+    return contents(scene.x);
   });
 }
 

@@ -85,7 +85,13 @@ void ParticleStorage::evict(bool keeps_them) {
   auto* holes = sort_space_.room_for<int64_t>(count);
   auto* kept = other_than(homes_, table_.homes).room_for<Home>(table_.home_count);
   if (keeps_them) room_for_arrivals(count);
+  ShrinkHomes::Counts totals{};
+  launch(parallel_scan, "sporos::particles::shrink_homes", space, table_.home_count,
+         ShrinkHomes{table_, departures, lane_bits(layout_), kept,
+                     reinterpret_cast<uint32_t*>(free_chunks_.data()) + free_count_},
+         totals);
 
+  // Only the last of these changes the pool, and nothing can fail after it.
   with_pool([&]<class Word>(WordPool<Word> pool) {
     if (!keeps_them) pool.arrivals = nullptr;
     launch(parallel_for, "sporos::particles::take_out", space, table_.chunk_count,
@@ -93,11 +99,6 @@ void ParticleStorage::evict(bool keeps_them) {
     launch(parallel_for, "sporos::particles::fill_holes", space, count,
            FillHoles<Word>{pool, table_, departures, holes});
   });
-  ShrinkHomes::Counts totals{};
-  launch(parallel_scan, "sporos::particles::shrink_homes", space, table_.home_count,
-         ShrinkHomes{table_, departures, lane_bits(layout_), kept,
-                     reinterpret_cast<uint32_t*>(free_chunks_.data()) + free_count_},
-         totals);
   table_.homes = kept;
   table_.home_count = totals.homes;
   free_count_ += totals.freed;
@@ -144,7 +145,7 @@ void ParticleStorage::settle() {
   const Items items{table_.homes, table_.home_count, arrival_bricks_.as<Coord<4>>()};
   const int64_t count = table_.home_count + arrival_count_;
   const SortArrays sorted = sort_homes_and_arrivals();
-  auto* first_items = reinterpret_cast<int64_t*>(places_.room_for<int64_t>(count + 1));
+  auto* first_items = places_.room_for<int64_t>(count + 1);
   int64_t home_count = 0;
   launch(parallel_scan, "sporos::particles::find_homes", space, count,
          FindHomes{items, sorted.values, count, first_items, sorted.spare_keys}, home_count);

@@ -5,12 +5,11 @@
 #include <sporos/containers/tree/tree.hpp>
 #include <sporos/core/backends/backend.hpp>
 #include <sporos/core/dispatch/signature.hpp>
+#include <sporos/core/memory/members.hpp>
 #include <sporos/core/memory/prefetch.hpp>
 
 namespace sporos::detail {
 
-template <class P>
-using PositionOf = decltype(P::x);
 template <class P>
 using RealOf = std::remove_cvref_t<decltype(std::declval<P>().x[0])>;
 
@@ -20,19 +19,35 @@ template <class P, int Lanes>
 struct Chunk {
   using Word = std::make_unsigned_t<BitsOf<RealOf<P>>>;
   static constexpr int words = sizeof(P) / sizeof(Word);
+  static constexpr int word_bits = 8 * sizeof(Word);
 
   Word planes[words][Lanes];
 
   SPOROS_INLINE P get(int lane) const {
-    return __builtin_bit_cast(P, Words::from([&](int w) SPOROS_ALWAYS_INLINE { return planes[w][lane]; }));
-  }
-  SPOROS_INLINE void set(int lane, const P& particle) {
-    const auto own = __builtin_bit_cast(Words, particle);
-    static_for<words>([&](int w) SPOROS_ALWAYS_INLINE { planes[w][lane] = own[w]; });
+    union Room {  // P need not have a default constructor.
+      SPOROS_INLINE Room() {}
+      P particle;
+    } room;
+    for_each_piece<P, sizeof(Word)>([&]<class Piece>(size_t offset, Piece piece) SPOROS_ALWAYS_INLINE {
+      static_for<ceil_div(sizeof(Piece), sizeof(Word))>([&](int k) SPOROS_ALWAYS_INLINE {
+        const Word word = planes[offset / sizeof(Word) + k][lane];
+        piece |= static_cast<Piece>(static_cast<Piece>(word >> offset % sizeof(Word) * 8) << k * word_bits);
+      });
+      __builtin_memcpy(reinterpret_cast<char*>(&room.particle) + offset, &piece, sizeof(Piece));
+    });
+    return room.particle;
   }
 
- private:
-  using Words = Vec<Word, words>;
+  SPOROS_INLINE void set(int lane, const P& particle) {
+    Word own[words] = {};
+    for_each_piece<P, sizeof(Word)>([&]<class Piece>(size_t offset, Piece piece) SPOROS_ALWAYS_INLINE {
+      __builtin_memcpy(&piece, reinterpret_cast<const char*>(&particle) + offset, sizeof(Piece));
+      static_for<ceil_div(sizeof(Piece), sizeof(Word))>([&](int k) SPOROS_ALWAYS_INLINE {
+        own[offset / sizeof(Word) + k] |= static_cast<Word>(piece >> k * word_bits) << offset % sizeof(Word) * 8;
+      });
+    });
+    static_for<words>([&](int w) SPOROS_ALWAYS_INLINE { planes[w][lane] = own[w]; });
+  }
 };
 
 // Space is cut in half cells, since the nodes that a spline reaches change at a cell's centre or at its face. All
@@ -56,12 +71,12 @@ struct HalfCells {
   SPOROS_INLINE static int nearest_cell(int half_cell) { return (half_cell + 1) >> 1; }
 };
 
-// A table of particles that are known to be of this type. Serial and OpenMP share it, and so their kernels' code.
-template <class P, class Tree, class Memory>
+// A table of particles that are known to be of this type.
+template <class P, class Tree, class OwnSpace>
 struct ChunkTable : ParticleTable {
   using Particle = P;
   using Brick = BrickOf<Tree>;
-  using Space = std::conditional_t<Memory::host_accessible, Serial, DefaultExecutionSpace>;
+  using Space = OwnSpace;
   static constexpr int rank = Tree::rank;
   static constexpr int lanes = Backend<Space>::Thresholds::chunk_items;
 
@@ -89,9 +104,9 @@ struct ChunkTable : ParticleTable {
   // Chunks do not follow each other in memory, so a host thread asks for a later one: all of it, or its positions.
   SPOROS_INLINE void prefetch_all(int64_t n) const { prefetch_part(n + 2, 0, sizeof(Chunk<P, lanes>)); }
   SPOROS_INLINE void prefetch_positions(int64_t n) const {
-    SPOROS_ON_HOST(const P any = chunk(n).get(0);
-                   const auto offset = reinterpret_cast<const char*>(&any.x) - reinterpret_cast<const char*>(&any);
-                   prefetch_part(n + 12, static_cast<size_t>(offset) * lanes, sizeof(any.x) * lanes);)
+    const P any = chunk(n).get(0);  // Only for its layout: offsetof does not take every struct.
+    const auto offset = reinterpret_cast<const char*>(&any.x) - reinterpret_cast<const char*>(&any);
+    prefetch_part(n + 12, static_cast<size_t>(offset) * lanes, sizeof(any.x) * lanes);
   }
 
  private:
@@ -105,6 +120,10 @@ struct ChunkTable : ParticleTable {
 template <class Functor, class First = Parameter<Functor, 0>>
 inline constexpr bool changes_particle =
     std::is_void_v<First> || (std::is_reference_v<First> && !std::is_const_v<std::remove_reference_t<First>>);
+
+// What it wrote to such a parameter would be lost.
+template <class Functor, class P>
+inline constexpr bool copies_particle = std::same_as<Parameter<Functor, 0>, P>;
 
 // A loop's arguments are const, so it passes a particle by its address.
 template <class Space, class Functor>

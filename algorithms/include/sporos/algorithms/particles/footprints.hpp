@@ -13,6 +13,15 @@
 
 namespace sporos::detail {
 
+// The shape of a loop whose units are bins.
+template <class Space>
+struct BinShape : GroupShape {
+  static constexpr int group_width = 32;
+  // A particle costs far more than a cell, so host threads are to take bins one at a time.
+  static constexpr int unit_items = 2 * Backend<Space>::Thresholds::unit_items;
+  static constexpr int lanes = 1;
+};
+
 // For each bin, notes its patch and visits (the first cell of a brick, the cells there that its footprints cover, the
 // patch if that is the bin's own brick).
 template <class Tree, class Anchors>

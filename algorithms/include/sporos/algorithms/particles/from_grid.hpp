@@ -32,6 +32,7 @@ struct CollectLoop<Anchors, Weights, Tree, Changes, Types<Samples...>, Layers...
 
   Topology<Tree> tree;
   Tuple<Layers...> layers;
+  double per_moment;  // From a moment in cells to a gradient in the world.
 
   template <class Group, class Visit>
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
@@ -106,12 +107,6 @@ struct CollectLoop<Anchors, Weights, Tree, Changes, Types<Samples...>, Layers...
       }
     });
   }
-
- public:
-  double per_moment = [](double cell_size) {
-    if constexpr (requires { Weights::inertia; }) return 1 / (Weights::inertia * cell_size);
-    return 1 / cell_size;
-  }(this->cell_size);
 };
 
 template <class Weights, class Policy, class Functor, class... Fields, int... I>
@@ -126,16 +121,20 @@ void collect(std::string_view label, const Policy& policy, const Functor& f,
       std::is_invocable_v<const Functor&, typename Table::Particle&,
                           const SampleFor<Functor, I + 1, Fields, Tree::rank>&...>,
       "write from_grid's function as (P& particle, and for each view its value T or a const Affine<T, rank>&)");
+  static_assert(!copies_particle<Functor, typename Table::Particle>,
+                "from_grid's function takes its particle as P& or const P&, not by value");
   require_own_views(label, policy, fields...);
   ParticleStorage& storage = policy.particles.storage();
   // A read outside the domain gives the background, so only the particle itself must be inside.
   const Anchors anchors{sorted<Table>(storage, policy.space(), label, -1, 0)};
   storage.grid()->refresh();
+  double per_moment = 1 / storage.cell_size();
+  if constexpr (requires { Weights::inertia; }) per_moment /= Weights::inertia;
 
   with_layers<as_bits(is_affine<SampleFor<Functor, I + 1, Fields, Tree::rank>>...)>(
       [&]<class... Layers>(const Layers&... layers) {
         const CollectLoop<Anchors, Weights, Tree, changes_particle<Functor>, Samples, Layers...> loop{
-            {{}, anchors, storage.cell_size()}, Topology<Tree>(storage.grid()->arrays()), {{layers}...}};
+            {{}, anchors}, Topology<Tree>(storage.grid()->arrays()), {{layers}...}, per_moment};
         if (changes_particle<Functor>) storage.surveyed = {};
         parallel_for(label, with_loop(policy, loop), OnParticle<typename Table::Space, Functor>{f});
       },

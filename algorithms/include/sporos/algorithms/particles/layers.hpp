@@ -8,8 +8,7 @@
 #include <sporos/algorithms/sampling/staggered.hpp>
 #include <sporos/core/dispatch/reducers.hpp>
 #include <sporos/core/dispatch/signature.hpp>
-
-#include <tuple>
+#include <sporos/core/math/tuple.hpp>
 
 namespace sporos {
 namespace detail {
@@ -152,15 +151,6 @@ struct Layer {
     return Components<typename Traits<Field>::Value>::of(item<Field>(data)[cell], component);
   }
 };
-
-// Calls f(the last argument, the others...).
-template <class F, class... Arguments>
-void with_last_first(const F& f, const Arguments&... arguments) {
-  const std::tuple<const Arguments&...> all(arguments...);
-  [&]<size_t... I>(std::index_sequence<I...> /*others*/) {
-    f(std::get<sizeof...(I)>(all), std::get<I>(all)...);
-  }(std::make_index_sequence<sizeof...(Arguments) - 1>{});
-}
 
 // Calls f(the layers...) of the fields.
 template <uint64_t Slopes, class F, class... Fields>

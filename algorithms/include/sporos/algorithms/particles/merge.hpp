@@ -89,9 +89,6 @@ struct MergeLoop : BrickLoop<BrickOf<Tree>> {
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
     auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
     if (!find_sources(group, scratch.sources, this->origin(n))) return;
-    const auto for_each_active = [&](const auto& f) SPOROS_ALWAYS_INLINE {
-      group.template for_each_set<Brick::volume(), lanes>(this->words(n), f);
-    };
     group.for_each(Brick::volume(), [&](int i) SPOROS_ALWAYS_INLINE { scratch.totals[i] = Sink::identity(); });
     group.barrier();
     SPOROS_NO_UNROLL
@@ -105,7 +102,7 @@ struct MergeLoop : BrickLoop<BrickOf<Tree>> {
       }
     }
     const int64_t first = this->first_cell(n);
-    for_each_active([&](int run, int lane) SPOROS_ALWAYS_INLINE {
+    group.template for_each_set<Brick::volume(), lanes>(this->words(n), [&](int run, int lane) SPOROS_ALWAYS_INLINE {
       visit(lane, first + int64_t{run} * lanes + lane, scratch.totals[run * lanes + lane]);
     });
   }

@@ -2,18 +2,11 @@
 #pragma once
 
 #include <sporos/algorithms/particles/bins.hpp>
-#include <sporos/algorithms/particles/layers.hpp>
 
 namespace sporos::detail {
 
-// A unit is a bin.
 template <class Space>
-struct BinLoop : GroupShape {
-  static constexpr int group_width = 32;
-  // A particle costs far more than a cell, so host threads are to take bins one at a time.
-  static constexpr int unit_items = 2 * Backend<Space>::Thresholds::unit_items;
-  static constexpr int lanes = 1;
-
+struct BinLoop : BinShape<Space> {
   BinTable table;
   int64_t count = table.bin_count;
 

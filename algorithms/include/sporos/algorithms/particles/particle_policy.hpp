@@ -67,6 +67,8 @@ struct Dispatcher<ParticlePolicy<Particles, Traits...>> {
                                             : accepts<Functor, Arguments, typename Reducers::value_type&...>),
         "write a const functor for a ParticlePolicy as (P& particle) or (const P& particle), and then one T& "
         "for each result, and for a scan bool is_final");
+    static_assert(Kind != Pattern::parallel_for || !copies_particle<Functor, typename Table::Particle>,
+                  "a parallel_for takes its particle as P& or const P&, not by value");
     check_particle_count(label, policy);
     const ChunkLoop<Table, changes_particle<Functor>> loop{{}, policy.particles.settled()};
     if (changes_particle<Functor>) policy.particles.storage().surveyed = {};

@@ -4,6 +4,8 @@
 #include <sporos/algorithms/particles/merge.hpp>
 #include <sporos/algorithms/particles/transfer.hpp>
 
+#include <tuple>
+
 namespace sporos {
 namespace detail {
 
@@ -43,6 +45,7 @@ struct DepositLoop : TransferLoop<Anchors, Weights, Layers...> {
   using Arguments = Types<P*>;
 
   Tuple<PatchValues<typename Anchors::Geometry, Layers>...> patches;
+  double cell_size;
   int* moved = nullptr;
 
   template <class Group, class Visit>
@@ -66,14 +69,7 @@ struct DepositLoop : TransferLoop<Anchors, Weights, Layers...> {
                                           SPOROS_ALWAYS_INLINE { set_terms<Layer>(own, lane, result); });
         if constexpr (Changes) chunk.set(lane, particle);
       });
-      Base::for_each_layer(scratch, [&]<class Layer>(int /*i*/, auto& own, Layer* /*layer*/) SPOROS_ALWAYS_INLINE {
-        if constexpr (Layer::how == Join::sum) {
-          own.batch.deposit(group, size, own.tile);
-        } else {
-          own.batch.deposit(group, size, own.tile,
-                            [](auto& node, const auto& value) SPOROS_ALWAYS_INLINE { Layer::join(node, value); });
-        }
-      });
+      deposit(group, scratch, size);
     });
     if (Changes && changed_bits != 0) raise_flag(moved);
     Base::for_each_layer(scratch, [&](auto i, auto& own, auto* /*layer*/) SPOROS_ALWAYS_INLINE {
@@ -82,6 +78,28 @@ struct DepositLoop : TransferLoop<Anchors, Weights, Layers...> {
   }
 
  private:
+  // One particle at a time, in all layers: while a layer waits for the last particle's stores, the others go on.
+  template <class Group>
+  SPOROS_INLINE static void deposit(const Group& group, typename Base::Scratch& scratch, int size) {
+    Base::for_each_layer(scratch,
+                         [&](int /*i*/, auto& own, auto* /*layer*/) SPOROS_ALWAYS_INLINE { own.batch.prepare(group); });
+    group.barrier();
+    group.unrolled([&](const auto& threads) SPOROS_ALWAYS_INLINE {
+      SPOROS_NO_UNROLL
+      for (int lane = 0; lane < size; ++lane) {
+        Base::for_each_layer(scratch, [&]<class Layer>(int /*i*/, auto& own, Layer* /*layer*/) SPOROS_ALWAYS_INLINE {
+          if constexpr (Layer::how == Join::sum) {
+            own.batch.deposit(threads, lane, own.tile);
+          } else {
+            own.batch.deposit(threads, lane, own.tile,
+                              [](auto& node, const auto& value) SPOROS_ALWAYS_INLINE { Layer::join(node, value); });
+          }
+        });
+        group.barrier();
+      }
+    });
+  }
+
   // The value at the anchor, and its change from one node to the next.
   template <class Layer, class Own, class Result>
   SPOROS_INLINE void set_terms(Own& own, int lane, const Result& result) const {
@@ -95,7 +113,7 @@ struct DepositLoop : TransferLoop<Anchors, Weights, Layers...> {
         terms[c][0] = static_cast<T>(Parts::of(share.value, component));
         static_for<slopes>([&](int level) SPOROS_ALWAYS_INLINE {
           const auto slope = Parts::of(share.gradient, component, Anchors::Brick::nth_fastest(level));
-          terms[c][1 + level] = static_cast<T>(slope) * static_cast<T>(this->cell_size);
+          terms[c][1 + level] = static_cast<T>(slope) * static_cast<T>(cell_size);
           terms[c][0] -= terms[c][1 + level] * own.distances[level][lane];
         });
       } else {
@@ -127,7 +145,7 @@ void deposit(std::string_view label, const Policy& policy, const Functor& f,
   with_layers<as_bits(is_affine<ShareOf<I, Result>>...)>(
       [&]<class... Layers>(const Layers&... layers) {
         DepositLoop<Anchors, Weights, changes_particle<Functor>, Layers...> loop{
-            {{}, anchors, storage.cell_size()}, patch_values<typename Anchors::Geometry, Layers...>(storage.patches())};
+            {{}, anchors}, patch_values<typename Anchors::Geometry, Layers...>(storage.patches()), storage.cell_size()};
         const auto launch = [&](int* moved) {
           loop.moved = moved;
           parallel_for(label, with_loop(policy, loop), OnParticle<typename Table::Space, Functor>{f});

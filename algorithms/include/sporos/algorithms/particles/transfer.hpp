@@ -109,20 +109,14 @@ struct LayerScratch {
   }
 };
 
-// A unit is a bin.
 template <class Anchors, class Weights, class... Layers>
-struct TransferLoop : GroupShape {
+struct TransferLoop : BinShape<typename Anchors::Space> {
   using P = typename Anchors::Particle;
   using Scratch = Tuple<LayerScratch<Anchors, Weights, Layers>...>;
   static constexpr int rank = Anchors::rank;
-  static constexpr int group_width = 32;
-  // A particle costs far more than a cell, so host threads are to take bins one at a time.
-  static constexpr int unit_items = 2 * Backend<typename Anchors::Space>::Thresholds::unit_items;
-  static constexpr int lanes = 1;
   static constexpr size_t scratch_bytes = sizeof(Scratch);
 
   Anchors anchors;
-  double cell_size;
   int64_t count = anchors.bin_count;
 
   // Calls f(its number, its scratch, a null pointer to its type) for each layer.

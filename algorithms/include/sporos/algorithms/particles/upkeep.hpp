@@ -7,7 +7,7 @@
 namespace sporos::detail {
 
 template <class P, class Grid>
-using ChunksOf = ChunkTable<P, typename Grid::tree_type, typename Grid::memory_space>;
+using ChunksOf = ChunkTable<P, typename Grid::tree_type, KernelSpace<typename Grid::execution_space>>;
 
 template <class Table>
 struct FindBricksOfArrivals {

@@ -24,20 +24,24 @@ class SplineBatch {
 
   SPOROS_INLINE T& weight(int level, int k, int lane) { return weights_[level][k][lane]; }
 
-  // Adds weight * (value + the sum of slope * offset) to the nodes of each particle in turn.
+  // Once the weights and terms are set, and before any deposit.
   template <class Group>
-  SPOROS_INLINE void deposit(const Group& group, int size, Vec<T, N>* tile) {
-    if constexpr (OneThread) {
-      alignas(64) T row_weights[rows][Count];
+  SPOROS_INLINE void prepare(const Group& group) {
+    if constexpr (OneThread && std::is_floating_point_v<T>) {
       group.template for_each_lane<Count>(Count, [&](int lane) SPOROS_ALWAYS_INLINE {
-        static_for<rows>([&](int row) SPOROS_ALWAYS_INLINE { row_weights[row][lane] = row_weight(row, lane); });
+        static_for<rows>([&](int row) SPOROS_ALWAYS_INLINE { row_weights_[row][lane] = row_weight(row, lane); });
       });
-      for_each_term([&](auto& term) SPOROS_ALWAYS_INLINE { term.components_to_nodes(); });
-      SPOROS_NO_UNROLL
-      for (int lane = 0; lane < size; ++lane)
-        deposit_rows(lane, reinterpret_cast<T*>(tile + anchors[lane]), row_weights);
+    }
+    for_each_term([&](auto& term) SPOROS_ALWAYS_INLINE { term.components_to_nodes(); });
+  }
+
+  // Adds weight * (value + the sum of slope * offset) to the nodes of one particle. The group needs a barrier first.
+  template <class Group>
+  SPOROS_INLINE void deposit(const Group& group, int lane, Vec<T, N>* tile) {
+    if constexpr (OneThread) {
+      deposit_rows(lane, reinterpret_cast<T*>(tile + anchors[lane]));
     } else {
-      for_each_node(group, size, tile, [&](Vec<T, N>& node, const Vec<T, N>& value, int row, int k, int lane) {
+      for_each_node(group, lane, tile, [&](Vec<T, N>& node, const Vec<T, N>& value, int row, int k) {
         node += row_weight(row, lane) * weights_[0][k][lane] * value;
       });
     }
@@ -45,10 +49,9 @@ class SplineBatch {
 
   // The same with no weights, and join(node, value) for the sum.
   template <class Group, class Join>
-  SPOROS_INLINE void deposit(const Group& group, int size, Vec<T, N>* tile, const Join& join) {
-    for_each_term([&](auto& term) SPOROS_ALWAYS_INLINE { term.components_to_nodes(); });
-    for_each_node(group, size, tile,
-                  [&](Vec<T, N>& node, const Vec<T, N>& value, int /*row*/, int /*k*/, int /*lane*/)
+  SPOROS_INLINE void deposit(const Group& group, int lane, Vec<T, N>* tile, const Join& join) {
+    for_each_node(group, lane, tile,
+                  [&](Vec<T, N>& node, const Vec<T, N>& value, int /*row*/, int /*k*/)
                       SPOROS_ALWAYS_INLINE { join(node, value); });
   }
 
@@ -97,7 +100,7 @@ class SplineBatch {
   }
 
   // One thread takes a row in a few vector instructions.
-  SPOROS_INLINE void deposit_rows(int lane, T* anchor, const T (&row_weights)[rows][Count]) {
+  SPOROS_INLINE void deposit_rows(int lane, T* anchor) {
     const Row along = Row::by_node([&](int k) SPOROS_ALWAYS_INLINE { return weights_[0][k][lane]; });
     Row parts[rank];
     parts[0] = Row::of_node(terms[0].node(lane));
@@ -113,27 +116,20 @@ class SplineBatch {
       static_for<Slopes ? rank - 1 : 0>(
           [&](int n) SPOROS_ALWAYS_INLINE { value = value.plus(offset(row, rank - 1 - n), parts[rank - 1 - n]); });
       T* nodes = anchor + (distance(row) + Window::lo) * N;
-      Row::load(nodes).plus_product(Row::all(row_weights[row][lane]), value).store(nodes);
+      Row::load(nodes).plus_product(Row::all(row_weights_[row][lane]), value).store(nodes);
     });
   }
 
   // Many threads take one particle's nodes side by side, so no two meet at a node and nothing is atomic.
   template <class Group, class F>
-  SPOROS_INLINE void for_each_node(const Group& group, int size, Vec<T, N>* tile, const F& f) {
-    const auto term = [&](int n, int lane)
-                          SPOROS_ALWAYS_INLINE { return *reinterpret_cast<Vec<T, N>*>(terms[n].node(lane)); };
-    group.barrier();
-    group.unrolled([&](const auto& threads) SPOROS_ALWAYS_INLINE {
-      for (int lane = 0; lane < size; ++lane) {
-        threads.for_each(1, rows, support, [&](int /*plane*/, int row, int k) SPOROS_ALWAYS_INLINE {
-          Vec<T, N> value = term(0, lane);
-          static_for<Slopes ? rank : 0>([&](int level) SPOROS_ALWAYS_INLINE {
-            value += static_cast<T>(level == 0 ? k + Window::lo : offset(row, level)) * term(1 + level, lane);
-          });
-          f(tile[anchors[lane] + distance(row) + k + Window::lo], value, row, k, lane);
-        });
-        group.barrier();
-      }
+  SPOROS_INLINE void for_each_node(const Group& group, int lane, Vec<T, N>* tile, const F& f) {
+    const auto term = [&](int n) SPOROS_ALWAYS_INLINE { return *reinterpret_cast<Vec<T, N>*>(terms[n].node(lane)); };
+    group.for_each(1, rows, support, [&](int /*plane*/, int row, int k) SPOROS_ALWAYS_INLINE {
+      Vec<T, N> value = term(0);
+      static_for<Slopes ? rank : 0>([&](int level) SPOROS_ALWAYS_INLINE {
+        value += static_cast<T>(level == 0 ? k + Window::lo : offset(row, level)) * term(1 + level);
+      });
+      f(tile[anchors[lane] + distance(row) + k + Window::lo], value, row, k);
     });
   }
 
@@ -187,6 +183,7 @@ class SplineBatch {
     return total;
   }
 
+  alignas(OneThread ? 64 : 16) T row_weights_[OneThread ? rows : 1][Count];
   // A device's threads read different weights of one lane, which must not share a bank.
   alignas(OneThread ? 64 : 16) T weights_[rank][support][OneThread ? Count : Count + 1];
 };

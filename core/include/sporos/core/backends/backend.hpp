@@ -27,6 +27,10 @@ concept IsBackend = requires(float& sum, int* lock) {
 
 static_assert(IsBackend<Backend<Serial>> && IsBackend<Backend<DefaultExecutionSpace>>);
 
+// For the types of a kernel. Serial and OpenMP share those, and so their code.
+template <class Space>
+using KernelSpace = std::conditional_t<HostExecutionSpace<Space>, Serial, Space>;
+
 // Whether this file can launch kernels on the space. Each pattern takes every shape of loop in loops.hpp, and a
 // functor.
 template <class Space>

@@ -109,8 +109,7 @@ void run_loop(std::string_view label, const Policy& policy, const Functor& funct
     const auto loop = policy.template loop<Functor>(label);
     Launch launch(Kind, label, instance_for<Functor>(label, policy.space()), policy.requested_block_dim(),
                   Tuning::max_threads);
-    // Serial and OpenMP share their kernels' types, and so their code.
-    using Reduced = Reduction<std::conditional_t<HostExecutionSpace<Space>, Serial, Space>, Reducers...>;
+    using Reduced = Reduction<KernelSpace<Space>, Reducers...>;
     if constexpr (Kind == Pattern::parallel_for) {
       Backend<Space>::template for_each<Tuning>(launch, loop, functor);
     } else if constexpr (Kind == Pattern::parallel_reduce) {

@@ -91,6 +91,12 @@ SPOROS_INLINE constexpr Mat<T, C, R> transpose(const Mat<T, R, C>& m) {
   return Mat<T, C, R>::from([&](int i, int j) SPOROS_ALWAYS_INLINE { return m(j, i); });
 }
 
+template <class T, int R, int C>
+SPOROS_INLINE Mat<T, R, C> select(bool condition, const Mat<T, R, C>& a, const Mat<T, R, C>& b) {
+  return Mat<T, R, C>::from([&](int i, int j)
+                                SPOROS_ALWAYS_INLINE { return sporos::select(condition, a(i, j), b(i, j)); });
+}
+
 // a b^T.
 template <class T, int R, int C>
 SPOROS_INLINE constexpr Mat<T, R, C> outer(const Vec<T, R>& a, const Vec<T, C>& b) {

@@ -36,4 +36,13 @@ SPOROS_INLINE constexpr const T& item(const TupleItem<I, T>& tuple) {
   return tuple.value;
 }
 
+// Calls f(the last argument, the others...), for a function whose callers put a functor after a list of views.
+template <class F, class... Arguments>
+void with_last_first(const F& f, const Arguments&... arguments) {
+  const Tuple<const Arguments*...> all{{&arguments}...};
+  [&]<size_t... I>(std::index_sequence<I...> /*others*/) {
+    f(*item<sizeof...(I)>(all), *item<I>(all)...);
+  }(std::make_index_sequence<sizeof...(Arguments) - 1>{});
+}
+
 }  // namespace sporos::detail

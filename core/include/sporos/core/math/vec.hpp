@@ -128,6 +128,20 @@ SPOROS_INLINE constexpr Vec<T, N> max(const Vec<T, N>& a, const Vec<T, N>& b) {
   return Vec<T, N>::from([&](int i) SPOROS_ALWAYS_INLINE { return detail::max(a[i], b[i]); });
 }
 
+// `condition ? a : b`, with both computed beforehand. A compiler would move their arithmetic under a branch, and then
+// not vectorise the loop.
+template <class T>
+  requires std::is_arithmetic_v<T>
+SPOROS_INLINE T select(bool condition, T a, std::type_identity_t<T> b) {
+  if constexpr (std::is_floating_point_v<T>) return detail::input_or(condition, a, b);
+  return condition ? a : b;
+}
+
+template <class T, int N>
+SPOROS_INLINE Vec<T, N> select(bool condition, const Vec<T, N>& a, const Vec<T, N>& b) {
+  return Vec<T, N>::from([&](int i) SPOROS_ALWAYS_INLINE { return sporos::select(condition, a[i], b[i]); });
+}
+
 // Kept between two bounds. A NaN becomes `low`. Unlike std::clamp it has no branch, and so leaves a loop to be
 // vectorised.
 template <class T>
