@@ -31,12 +31,12 @@ void MpmWorkload::add(const std::string& contender, int steps, const Make& make)
 struct PlainSnow {
   Mat3 F;
 
-  SPOROS_FUNCTION Mat3 stress(const Mat3& C, float dt) {
+  SPOROS_INLINE Mat3 stress(const Mat3& C, float dt) {
     const auto [U, sigma, V] = svd((Mat3::identity() + dt * C) * F);
     F = U * Mat3::diagonal(clamp(sigma, 0.975f, 1.0075f)) * transpose(V);
     return mpm3d::corotated(F, U * transpose(V), 160, 110);
   }
-  SPOROS_FUNCTION void deform(const Mat3& /*C*/, float /*dt*/) {}
+  SPOROS_INLINE void deform(const Mat3& /*C*/, float /*dt*/) {}
 };
 
 // A material's state is the first numbers of ParticleState::F, and the particle those of the whole.

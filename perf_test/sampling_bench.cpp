@@ -30,7 +30,7 @@ struct Scene {
     sp::deep_copy(dense, sparse);
     std::mt19937 random(1);
     const auto within = [&](int cell) {
-      return static_cast<float>(n / 4 + cell) + static_cast<float>(random() % 16) / 16;
+      return static_cast<float>(n) / 4 + static_cast<float>(cell) + static_cast<float>(random() % 16) / 16;
     };
     for (int p = 0, m = n / 2; p < markers.extent_int(0); ++p)
       markers(p).x = {within(p / 4 / m / m), within(p / 4 / m % m), within(p / 4 % m)};

@@ -201,8 +201,7 @@ class SlabSolver final : public MpmSolver {
 #pragma omp parallel for
     for (int i = low_[0]; i < high_[0]; ++i) {
       for (int j = low_[1]; j < high_[1]; ++j) {
-        for (int k = low_[2]; k < high_[2]; ++k)
-          f(nodes_[static_cast<size_t>((i * n_ + j) * n_ + k)], Int4{i, j, k, 3});
+        for (int k = low_[2]; k < high_[2]; ++k) f(nodes_.data()[(i * n_ + j) * n_ + k], Int4{i, j, k, 3});
       }
     }
   }
@@ -230,7 +229,7 @@ class SlabSolver final : public MpmSolver {
     constexpr int thinnest = 4;
     slabs_ = {0};
     for (int plane = 0, last = 0; plane < n_; ++plane) {
-      const size_t here = starts[static_cast<size_t>(plane * n_)], next = starts[static_cast<size_t>((plane + 1) * n_)];
+      const size_t here = starts.data()[plane * n_], next = starts.data()[(plane + 1) * n_];
       if (plane - last < thinnest || (here + next) / 2 * slab_count < slabs_.size() * particles_.size()) continue;
       slabs_.push_back(here);
       last = plane;

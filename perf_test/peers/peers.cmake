@@ -25,6 +25,7 @@ endif()
 
 # Each is a library of its own, so that it sees no other peer's headers.
 add_library(bench_peers INTERFACE)
+target_compile_options(bench_peers INTERFACE $<$<COMPILE_LANGUAGE:CXX>:-fno-math-errno>)  # As Sporos has.
 target_link_libraries(bench_support PUBLIC bench_peers)
 foreach(name openvdb nanovdb kokkos kokkos_kernels)
   string(TOUPPER SPOROS_BENCH_${name} macro)

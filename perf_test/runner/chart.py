@@ -1,4 +1,4 @@
-"""The README's chart: each workload beside the fastest library that its target names."""
+"""The README's chart: each workload beside the fastest library that its target names, and MPM beside none too."""
 
 import importlib
 import importlib.util
@@ -8,11 +8,13 @@ from .comparisons import Comparison, with_targets
 from .results import BenchError, Results
 
 LIBRARIES = {"openvdb": "OpenVDB", "nanovdb": "NanoVDB", "kokkos": "Kokkos", "taichi": "Taichi"}
-COLOURS = {"OpenVDB": "#0072b2", "NanoVDB": "#56b4e9", "Kokkos": "#009e73", "Taichi": "#e69f00"}
+NO_LIBRARY = "C++ by hand"
+COLOURS = {"OpenVDB": "#0072b2", "NanoVDB": "#56b4e9", "Kokkos": "#009e73", "Taichi": "#e69f00", NO_LIBRARY: "#999999"}
 
 # A workload, the way of Sporos, and the label.
 ROWS = [
     ("mpm3d 128", "sporos", "MPM liquid, 524,288 particles"),
+    ("snow 128", "sporos", "MPM snow, with an SVD"),
     ("poisson 128", "sporos", "Multigrid Poisson, 128³"),
     ("stencil shell", "sporos transform", "7-point stencil, thin shell"),
     ("stencil ball", "sporos transform", "7-point stencil, ball"),
@@ -40,6 +42,11 @@ def bars_of(comparisons: list[Comparison]) -> list[tuple[str, float, str]]:
         ]
         if rivals:
             bars.append((label, *min(rivals)))
+        bars += [
+            (f"{label.split(',')[0]}, beside no library", c.ratio, NO_LIBRARY)
+            for c in comparisons
+            if c.ours.workload == workload and c.theirs and c.theirs.contender == "slabs" and c.ratio
+        ]
     return bars
 
 
@@ -65,5 +72,5 @@ def draw(results: Results, path: Path) -> None:
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.tick_params(left=False)
     axes.set_xlabel(f"{results.context['threads']} threads of {results.context['processor']}", fontsize=9)
-    axes.set_title("Speed of Sporos over the named library", fontsize=11)
+    axes.set_title("Speed of Sporos over the named peer", fontsize=11)
     figure.savefig(path, dpi=150, metadata={"Date": None})

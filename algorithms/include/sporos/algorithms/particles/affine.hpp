@@ -16,7 +16,7 @@ struct Components {
 
   template <class Value>
   SPOROS_INLINE static Value& of(Value& value, int /*component*/) {
-    return value;
+    return value;  // NOLINT(bugprone-return-const-ref-from-parameter): the caller holds it.
   }
   template <class Slopes>
   SPOROS_INLINE static auto& of(Slopes& gradient, int /*component*/, int axis) {

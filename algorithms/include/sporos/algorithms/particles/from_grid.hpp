@@ -44,7 +44,7 @@ struct CollectLoop<Anchors, Weights, Tree, Changes, Types<Samples...>, Layers...
       Base::for_each_layer(scratch.layers, [&](int /*i*/, auto& own, auto* /*layer*/)
                                                SPOROS_ALWAYS_INLINE { own.batch.collect(group, size, own.tile); });
       auto& chunk = this->anchors.chunk(number);
-      group.template for_each_lane<Anchors::lanes, true>(size, [&](int lane) SPOROS_ALWAYS_INLINE {
+      group.template for_each_lane<Anchors::lanes>(size, [&](int lane) SPOROS_ALWAYS_INLINE {
         Tuple<Samples...> samples{};
         Base::for_each_layer(scratch.layers, [&]<class Layer>(int /*i*/, auto& own, Layer* /*layer*/)
                                                  SPOROS_ALWAYS_INLINE { get_terms<Layer>(own, lane, samples); });

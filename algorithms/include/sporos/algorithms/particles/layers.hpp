@@ -34,19 +34,19 @@ struct FieldTraits<SparseView<T, Grid>> {
   static constexpr bool is_field = std::is_arithmetic_v<Scalar>;
   static constexpr bool is_staggered = false;
   static constexpr Join join = Join::sum;
-  static const View& view_of(const View& view) { return view; }
+  static View view_of(const View& view) { return view; }
 };
 
 template <class View>
 struct FieldTraits<Staggered<View>> : FieldTraits<View> {
   static constexpr bool is_staggered = true;
-  static const View& view_of(const Staggered<View>& field) { return field.view; }
+  static View view_of(const Staggered<View>& field) { return field.view; }
 };
 
 template <class Field, Join How>
 struct FieldTraits<Joined<Field, How>> : FieldTraits<Field> {
   static constexpr Join join = How;
-  static const auto& view_of(const Joined<Field, How>& joined) { return FieldTraits<Field>::view_of(joined.field); }
+  static auto view_of(const Joined<Field, How>& joined) { return FieldTraits<Field>::view_of(joined.field); }
 };
 
 struct LayerPlan {

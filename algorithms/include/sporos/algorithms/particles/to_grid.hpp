@@ -59,7 +59,7 @@ struct DepositLoop : TransferLoop<Anchors, Weights, Layers...> {
     this->anchors.for_each_chunk(bin, [&](int64_t number, int size) SPOROS_ALWAYS_INLINE {
       this->locate(group, scratch, number);
       auto& chunk = this->anchors.chunk(number);
-      group.template for_each_lane<Anchors::lanes, true>(size, [&](int lane) SPOROS_ALWAYS_INLINE {
+      group.template for_each_lane<Anchors::lanes>(size, [&](int lane) SPOROS_ALWAYS_INLINE {
         P particle = chunk.get(lane);
         const auto x = particle.x;
         const auto result = visit(0, &particle);

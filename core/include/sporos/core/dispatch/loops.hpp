@@ -71,9 +71,8 @@ concept IsGroup = requires(const G& group, AnyCallback f, const uint64_t* mask, 
   // f(i), or f(plane, row, column), on some thread for each.
   group.for_each(1, f);
   group.for_each(1, 1, 1, f);
-  // The same for a count that is usually the most. Each loop over one count gives a thread the same lanes. With
-  // `true`, f may be long.
-  group.template for_each_lane<16, true>(1, f);
+  // The same for a count that is usually the most. Each loop over one count gives a thread the same lanes.
+  group.template for_each_lane<16>(1, f);
   // f(the group, or one of a fixed size whose loops of constant length unroll).
   group.unrolled(f);
   // f(run, lane) for each set bit.

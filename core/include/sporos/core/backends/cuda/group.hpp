@@ -82,7 +82,7 @@ class Group {
     for (Index i = slice_.rank; i < count; i += slice_.size) f(i);
   }
 
-  template <int Most, bool IsLong = false, class F>
+  template <int Most, class F>
   SPOROS_DEVICE void for_each_lane(int count, const F& f) const {
     for_each(count, f);
   }

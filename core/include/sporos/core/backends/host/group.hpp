@@ -54,10 +54,9 @@ class Group {
     for (Index i = 0; i < count; ++i) f(i);
   }
 
-  template <int Most, bool IsLong = false, class F>
+  template <int Most, class F>
   SPOROS_INLINE void for_each_lane(int count, const F& f) const {
     if (count < Most) return for_each(count, f);
-    if constexpr (IsLong) return for_lanes_abreast<Most>(f);
     for_lanes<Most>(f);
   }
 

@@ -35,23 +35,6 @@ SPOROS_INLINE void for_lanes(const F& f) {
   for (int lane = 0; lane < lanes; ++lane) f(lane);
 }
 
-// The same for a function that may be one long chain of results that wait for each other, such as an SVD. GCC takes as
-// many lanes at a time as fill a register with the loop's narrowest type, so a store of 16 bits has it run two
-// registers of floats side by side.
-template <int Run, class F>
-SPOROS_INLINE void for_lanes_abreast(const F& f) {
-#if defined(__clang__) || defined(__CUDACC__) || defined(__AVX512F__)
-  for_lanes<Run>(f);
-#else
-  short numbers[Run];
-  for_lanes<Run>([&](int lane) SPOROS_ALWAYS_INLINE {
-    numbers[lane] = static_cast<short>(lane);
-    f(lane);
-  });
-  asm("" : : "m"(numbers));
-#endif
-}
-
 // Calls f(run, lane) for the set bits.
 template <int Run, bool MayStore, class F>
 struct CallSet {
