@@ -187,20 +187,8 @@ SCATTER = Pattern(
     "deposit",
     f'sp::scatter("", policy, data.out, SPOROS_LAMBDA(int n, {TILE}) {{ const T v = CALL; {DEPOSIT} }});',
 )
-STAGED_SCATTER = Pattern(
-    "staged_scatter",
-    "deposit",
-    f"""sp::scatter("", policy, data.out, SPOROS_LAMBDA(int n, {TILE}) {{ return CALL; }},
-            SPOROS_LAMBDA(int, {TILE}, T v) {{ {DEPOSIT} }});""",
-)
 GATHER = Pattern(
     "gather", "store", f'sp::gather("", policy, data.field, SPOROS_LAMBDA({AROUND}) {{ out(n) = CALL; }});'
-)
-STAGED_GATHER = Pattern(
-    "staged_gather",
-    "store",
-    f"""sp::gather("", policy, data.field, SPOROS_LAMBDA({AROUND}) {{ return CALL; }},
-           SPOROS_LAMBDA({AROUND}, T v) {{ out(n) = v; }});""",
 )
 
 Launch = tuple[Policy, Pattern]
@@ -217,8 +205,8 @@ def every_launch() -> list[Launch]:
         ([RANGE, BOX, CELLS], [LOCATE]),
         ([CELLS, WHOLE_ROWS], [IN_PLACE]),
         ([with_stencil(WHOLE_ROWS, "Star")], [TRANSFORM]),
-        ([BINS], [SCATTER, STAGED_SCATTER]),
-        ([BINS_AND_STENCIL], [GATHER, STAGED_GATHER]),
+        ([BINS], [SCATTER]),
+        ([BINS_AND_STENCIL], [GATHER]),
     ]
     return [(policy, pattern) for policies, patterns in products for policy in policies for pattern in patterns]
 
