@@ -234,8 +234,10 @@ SPACE_TEST(ParticleTransfers, AddToWhatManyViewsHold) {
   const Grid grid("grid", {16, 16});
   const sp::SparseView<Wide, Grid> wide("wide", grid, Wide::all(-0.0f));
   const sp::SparseView<float, Grid> least("least", grid, 9);
-  const auto particles =
-      particles_of(grid, std::vector<P>{{{3.5f, 3}, {}, {}, 8, {2, 0}, 0}, {{4, 3}, {}, {}, 7.5f, {0, 4}, 0}}, 1);
+  std::vector<P> two(2);
+  two[0].x = {3.5f, 3}, two[0].mass = 8, two[0].slope = {2, 0};
+  two[1].x = {4, 3}, two[1].mass = 7.5f, two[1].slope = {0, 4};
+  const auto particles = particles_of(grid, two, 1);
   for (int pass = 0; pass < 2; ++pass) {
     sp::to_grid<sp::Linear>(
         "to grid", particles, wide, sp::minimum(least),

@@ -57,14 +57,15 @@ struct PatchValues {
   }
 };
 
-// Shares out the workspace.
+// Shares out the workspace. GCC 12, as nvcc's host compiler, cannot mangle the result's type in a signature.
 template <class Geometry, class... Sinks>
-Tuple<PatchValues<Geometry, Sinks>...> patch_values(Patches& patches) {
+auto patch_values(Patches& patches) {
   const PatchTable& table = patches.table();
   const auto bytes = [&](size_t node_bytes) { return round_up(static_cast<size_t>(table.cells) * node_bytes, 64); };
   char* next = patches.workspace((bytes(sizeof(typename Sinks::Node)) + ...));
-  return {{{table.patches, reinterpret_cast<typename Sinks::Node*>(
-                               std::exchange(next, next + bytes(sizeof(typename Sinks::Node))))}}...};
+  return Tuple<PatchValues<Geometry, Sinks>...>{
+      {{table.patches,
+        reinterpret_cast<typename Sinks::Node*>(std::exchange(next, next + bytes(sizeof(typename Sinks::Node))))}}...};
 }
 
 // Visits (a cell's index, the total of the patches there) for each active cell of a brick that any patch covers.
