@@ -16,15 +16,15 @@ function(sporos_add_library name)
   set(cuda core/src/backends/cuda)
   set(plain
       core/src/dispatch/fault.cpp core/src/dispatch/launch.cpp core/src/dispatch/policy_checks.cpp
-      core/src/dispatch/spaces.cpp core/src/dispatch/tuner.cpp
-      core/src/memory/owners.cpp core/src/memory/shared.cpp core/src/memory/view.cpp
+      core/src/dispatch/replay.cpp core/src/dispatch/spaces.cpp core/src/dispatch/tuner.cpp
+      core/src/memory/fills.cpp core/src/memory/owners.cpp core/src/memory/shared.cpp core/src/memory/view.cpp
       core/src/tools/mpi_ending.cpp core/src/tools/tool_library.cpp core/src/tools/tools.cpp
       ${host}/addresses.cpp ${host}/budget.cpp ${host}/pages.cpp ${host}/runtime.cpp ${host}/schedule.cpp ${host}/sort.cpp
       containers/src/storage/grid.cpp containers/src/storage/pool.cpp
       algorithms/src/particles/renumbering.cpp algorithms/src/solvers/rounding_noise.cpp)
   if(SPOROS_ENABLE_CUDA)
     list(APPEND kernels ${cuda}/runtime.cpp ${cuda}/sort.cpp)
-    list(APPEND plain ${cuda}/device.cpp ${cuda}/launch.cpp ${cuda}/pages.cpp)
+    list(APPEND plain ${cuda}/device.cpp ${cuda}/graph.cpp ${cuda}/launch.cpp ${cuda}/pages.cpp)
   endif()
   list(TRANSFORM kernels PREPEND "${Sporos_SOURCE_DIR}/")
   list(TRANSFORM plain PREPEND "${Sporos_SOURCE_DIR}/")

@@ -86,6 +86,8 @@ def problems(module: Module, kernel: Kernel, usage: Usage, options: argparse.Nam
         yield f"it has at most {run} of {options.straight[1]} with no branch between them"
     if options.copies and (copies := kernel.body.count(options.copies[1])) < int(options.copies[0]):
         yield f"it has only {copies} of {options.copies[1]}"
+    if options.never and (found := re.search(options.never, kernel.body)):
+        yield f"it has {found[0]}"
     # sm_75 shares as many registers among half the threads, so twice the budget keeps the same part of it busy.
     if options.registers and usage.registers > (budget := options.registers * (2 if module.target == "sm_75" else 1)):
         yield f"it uses more than {budget} registers"
@@ -105,6 +107,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--bounds", nargs=2, type=int, metavar=("THREADS", "BLOCKS"), help="0 is no bound")
     parser.add_argument("--straight", nargs=2, metavar=counted, help="at least N with no branch between them")
     parser.add_argument("--copies", nargs=2, metavar=counted, help="at least N anywhere")
+    parser.add_argument("--never", metavar="PATTERN", help="no instruction that matches")
     parser.add_argument("--registers", type=int, metavar="N", help="at most N on sm_90")
     parser.add_argument("--registers-of", metavar="PATTERN", help="at most as many as that kernel")
     return parser.parse_args()

@@ -14,6 +14,9 @@ target_link_libraries(sporos_stand_in PRIVATE Boost::context Threads::Threads)
 
 sporos_add_test_program(stand_in_test SOURCES backend_test.cpp faults_test.cpp group_test.cpp rules_test.cpp
                         LIBRARIES sporos_stand_in)
+# These have processes of their own, since a program that has once used two streams waits more often.
+sporos_add_test_program(stand_in_budget_test SOURCES budget_test.cpp LIBRARIES sporos_stand_in)
+sporos_add_test_program(stand_in_streams_test SOURCES streams_test.cpp LIBRARIES sporos_stand_in)
 # Again as on a processor that has no protection keys.
 add_test(NAME stand_in_without_keys_test COMMAND stand_in_test --gtest_brief=1)
 set_tests_properties(stand_in_without_keys_test PROPERTIES ENVIRONMENT SPOROS_STAND_IN_NO_KEYS=1 TIMEOUT 600)

@@ -40,7 +40,8 @@ ParticleStorage::ParticleStorage(const Shared<GridStorage>& grid, std::string_vi
       arrival_bricks_(grid->space(), label_ + "::arrival_bricks"),
       sort_space_(grid->space(), label_ + "::sort"),
       places_(grid->space(), label_ + "::places"),
-      patches_(grid->space(), label_) {
+      patches_(grid->space(), label_),
+      moved_(grid->space(), label_ + "::moved") {
   if (is_negative(cell_size) || !is_within(cell_size, largest) || is_within(cell_size, 1 / largest)) {
     std::ostringstream message;
     message << "particles '" << label_ << "' need a positive cell size in the range of their positions, not "
@@ -172,6 +173,7 @@ void ParticleStorage::settle() {
   free_count_ = pool_chunks - totals.chunks;
   const int64_t arrived = std::exchange(arrival_count_, 0);
   housed_ += arrived;
+  unordered_ += arrived;
   is_settled_ = true;
 
   // Seldom will so many arrive again.
@@ -180,6 +182,22 @@ void ParticleStorage::settle() {
     arrivals_.shrink_to(0);
     for (Buffer* buffer : {&arrival_bricks_, &sort_space_, &places_}) buffer->allocate(0);
   }
+}
+
+bool ParticleStorage::end_watch(bool has_waited) {
+  if (!is_watching_) return false;
+  if (!has_waited) wait(grid_->space());
+  is_watching_ = false;
+  if (!moved_.is_raised()) return false;
+  surveyed = {};
+  moved_.lower();
+  return true;
+}
+
+bool ParticleStorage::needs_ordering() {
+  if (16 * unordered_ <= housed_) return false;
+  unordered_ = 0;
+  return true;
 }
 
 void ParticleStorage::throw_lost(std::string_view kernel, int64_t particle, std::span<const double> position,

@@ -80,7 +80,7 @@ class Values final : public FieldStorage, Field {
 
   void show_values() const {
     const FieldHeader shown{data(), data(), {}, {header_.as<char>() + spares_offset()}};
-    runtime(space()).copy(space(), header(), &shown, sizeof(shown));
+    fill_items(space(), header(), 1, &shown, sizeof(shown));
   }
 
   size_t extra_bytes() const override { return header_.bytes(); }
@@ -138,7 +138,10 @@ class ItemLists final : public ListStorage, Field {
   void clear() override {
     owner().sync();
     cells->reset(0, block_pool().highest() + 1);
-    cleared();
+    Fills fills(space());
+    cleared(fills);
+    fills.run();
+    runtime(space()).wait(space());  // The next kernel may be on another instance.
   }
 
  private:
@@ -146,9 +149,9 @@ class ItemLists final : public ListStorage, Field {
     launch(parallel_for, "sporos::remove::lists", space(), removal.brick_count(),
            FreeChunks{removal, heads(), chunks_});
   }
-  void cleared() override {
-    runtime(space()).set_bytes(space(), chunks_.status->free_chunks, 0, sizeof(ChunkStatus::free_chunks));
-    pool_.reset();
+  void cleared(Fills& fills) override {
+    fills.set(+chunks_.status->free_chunks, 0, std::extent_v<decltype(ChunkStatus::free_chunks)>);
+    pool_.reset(fills);
   }
   void settle() override { pool_.settle(fetch(space(), &chunks_.status->counts.taken)); }
   size_t extra_bytes() const override { return status_.bytes() + pool_.bytes(); }
@@ -162,12 +165,11 @@ class ItemLists final : public ListStorage, Field {
 }  // namespace
 
 Field::Field(const Shared<GridStorage>& grid, std::string_view label, const void* empty_item, size_t item_bytes)
-    : shared_grid(grid),
-      name(label),
-      cells(std::make_unique<Column>(
-          block_pool(), name,
-          owner().nodes_.shape.bricks_per_block() * owner().nodes_.shape.levels[owner().nodes_.shape.leaf()].volume(),
-          item_bytes, Column::Role::cells, empty_item)) {
+    : shared_grid(grid), name(label) {
+  const TreeShape& shape = owner().nodes_.shape;
+  const int64_t items = shape.bricks_per_block() * shape.levels[shape.leaf()].volume();
+  if (!owner().is_exposed()) block_pool().trim_headroom(saturating_product(static_cast<size_t>(items), item_bytes));
+  cells = std::make_unique<Column>(block_pool(), name, items, item_bytes, Column::Role::cells, empty_item);
   owner().fields_.push_back(this);
 }
 

@@ -28,41 +28,56 @@ Grid::Grid(AnySpace space, std::string_view label, const TreeShape& shape, const
 
 Grid::~Grid() { stop_watching(); }
 
-void Grid::renumber() {
+void Grid::renumber(Fills& fills) {
   static std::atomic<uint64_t> numbers{0};
   version_.stamp = Stamp{++numbers};
-  nodes_.write_status(&GridStatus::version, version_);
+  fills.set(&arrays().status->version, version_);
+  fills.run();
+}
+
+void Grid::renumber() {
+  Fills fills(space());
+  renumber(fills);
   runtime(space()).wait(space());  // The next kernel may be on another instance.
 }
 
-Fault Grid::catch_up() {
+void Grid::wait_for_others(Exposure exposure) const {
+  if (exposure == Exposure::anywhere || runtime(space()).has_many_instances()) runtime(space()).wait_for_all();
+}
+
+Fault Grid::catch_up(Exposure exposure) {
   require_outside_kernel("a grid's host operation");
   note_driver();
-  runtime(space()).wait_for_all();
+  wait_for_others(exposure);
   const GridStatus status = fetch(space(), arrays().status);
+  has_appended_ = status.appended != 0;
   if (status.changed != 0) {
     lists_are_current_ = false;
     ++version_.changes;
-    nodes_.write_status(&GridStatus::version, version_);
-    nodes_.write_status(&GridStatus::changed, 0);
   }
-  has_appended_ = status.appended != 0;
-  if (has_appended_) nodes_.write_status(&GridStatus::appended, 0);
+  if (status.changed != 0 || has_appended_) {
+    Fills fills(space());
+    fills.set(&arrays().status->version.changes, version_.changes);
+    fills.set(&arrays().status->changed, 0);
+    fills.set(&arrays().status->appended, 0);
+    fills.run();
+    put_before_later_kernels();
+  }
   nodes_.settle(status);
   for (Field* field : fields_) field->settle();
-  runtime(space()).wait(space());
   return status.fault;
 }
 
 void Grid::sync() {
   take_exposure();
-  if (const Fault fault = catch_up(); fault.kind != 0) clear_and_throw(fault);
+  if (const Fault fault = catch_up(Exposure::anywhere); fault.kind != 0) clear_and_throw(fault);
 }
 
 // The host's status is cheap to read. A device's can only have changed in a kernel that was handed the grid.
 void Grid::refresh() {
-  if (!space().on_host() && !take_exposure()) return;
-  if (const Fault fault = catch_up(); fault.kind != 0) {
+  const Exposure exposure = space().on_host() ? Exposure::own_instance : take_exposure();
+  if (exposure == Exposure::none) return;
+  if (const Fault fault = catch_up(exposure); fault.kind != 0) {
     take_exposure();
     clear_and_throw(fault);
   }
@@ -70,8 +85,7 @@ void Grid::refresh() {
 
 bool Grid::grow_for_retry() {
   if (space().grows_in_kernel()) return false;
-  take_exposure();
-  const Fault fault = catch_up();
+  const Fault fault = catch_up(take_exposure());
   if (fault.kind == 0) return false;
   if (fault.kind == out_of_nodes && !has_appended_) {
     // Headroom may have been added already, and that may be the last of the limit.
@@ -128,6 +142,11 @@ const Snapshot& Grid::snapshot() {
     ++generations_;
   }
   return lists_.snapshot();
+}
+
+int64_t Grid::active_count() {
+  snapshot();
+  return lists_.active_count();
 }
 
 int64_t Grid::block_count() {
@@ -189,23 +208,26 @@ void Grid::limit_blocks(int64_t blocks) {
 
 void Grid::clear() {
   refresh();
-  const bool was_empty = lists_are_current_ && lists_.snapshot().active_cells == 0 &&
-                         (nodes_.shape.is_flat() || lists_.snapshot().lists[0].count == 0);
-  runtime(space()).wait_for_all();
+  const bool was_empty =
+      lists_are_current_ && (nodes_.shape.is_flat() ? lists_.active_count() : lists_.snapshot().lists[0].count) == 0;
+  wait_for_others(Exposure::own_instance);
   // Where few cells of each brick are active, resetting those is quicker than filling the bricks.
+  Fills fills(space());
   const int leaf = nodes_.shape.leaf();
   const int64_t bricks = nodes_.node_bound(leaf);
+  const int64_t cells = bricks * nodes_.shape.levels[leaf].volume();
   const bool by_cell = lists_are_current_ && nodes_.shape.gate_level() == leaf &&
-                       lists_.snapshot().active_cells < bricks * nodes_.shape.levels[leaf].volume() / 64;
+                       !fills.is_cheap(static_cast<size_t>(cells)) && lists_.active_count() < cells / 64;
   if (by_cell) {
     const Removal everything = removal_of({leaf, arrays().masks[leaf], bricks});
     for (Field* field : fields_) field->reset(everything);
   }
-  nodes_.clear(by_cell);
+  nodes_.clear(fills, by_cell);
   placing.reset();
-  for (Field* field : fields_) field->cleared();
+  for (Field* field : fields_) field->cleared(fills);
   if (nodes_.shape.gate_level() >= 0 && !was_empty) lists_are_current_ = false;
-  renumber();
+  renumber(fills);
+  put_before_later_kernels();
 }
 
 void Grid::shrink_to_fit() {
@@ -250,7 +272,7 @@ void Grid::remove(const Selection& selection) {
   const int64_t root_children = removal.snapshot.lists[0].count;
   for (Field* field : fields_) field->reset(removal);
   unlink_cells(nodes_, lists_, removal, flags);
-  catch_up();
+  catch_up(Exposure::own_instance);
   if (version_ == before) return;
   if (nodes_.shape.levels[0].kind == LevelKind::hash && nodes_.child_pool(0)->used() != root_children) nodes_.rehash();
   renumber();

@@ -19,7 +19,7 @@ class Field {
   // Returns the cells to their empty state.
   virtual void reset(const Removal& removal) = 0;
   // The grid has been cleared, and the cells with it.
-  virtual void cleared() {}
+  virtual void cleared(Fills& /*fills*/) {}
   // Between kernels.
   virtual void settle() {}
   // Beyond the cells, which the grid counts.
@@ -56,6 +56,7 @@ class Grid final : public GridStorage {
   int64_t list_generations() const override { return generations_; }
   Version version() const override { return version_; }
 
+  int64_t active_count() override;
   int64_t block_count() override;
   int64_t brick_bound() override;
   Box<4> bounding_box() override;
@@ -76,9 +77,12 @@ class Grid final : public GridStorage {
   std::exception_ptr describe(const Fault& fault, const std::string& where) const override;
 
   // Waits for the kernels, takes in what they did, and returns their fault.
-  Fault catch_up();
+  Fault catch_up(Exposure exposure);
+  // For the kernels that the order of the grid's own instance does not cover.
+  void wait_for_others(Exposure exposure) const;
   Removal removal_of(const Selection& selection);
-  // Cells have been removed or moved.
+  // Cells have been removed or moved. The first runs the fills, and the second waits too.
+  void renumber(Fills& fills);
   void renumber();
   // Right after a removal, when no Cell is good.
   void close_gaps();

@@ -198,7 +198,7 @@ void Nodes::size_buckets() {
   int bits = fewest_bucket_bits;
   while (int64_t{1} << bits < 2 * child_pools_[0]->used()) ++bits;
   if (buckets_->grow_to(sizeof(uint32_t) << bits)) bucket_bits_ = bits;
-  write_status(&GridStatus::bucket_bits, bucket_bits_);
+  fill_items(space, &arrays.status->bucket_bits, 1, &bucket_bits_, sizeof(bucket_bits_));
 }
 
 void Nodes::rehash() {
@@ -210,21 +210,25 @@ void Nodes::rehash() {
   runtime(space).wait(space);
 }
 
-void Nodes::clear(bool cells_are_reset) {
+void Nodes::clear(Fills& fills, bool cells_are_reset) {
   for (int level = 0; level < shape.leaf(); ++level) {
     const LevelShape& own = shape.levels[level];
     if (own.kind != LevelKind::pointer) continue;
-    if (level == 0 && root_is_nearly_empty()) {
+    const int64_t links = node_bound(level) * own.volume();
+    if (fills.is_cheap(static_cast<size_t>(links) * sizeof(uint32_t))) {
+      fills.set(arrays.masks[level], 0, node_bound(level) * own.words());
+      fills.set(arrays.children[level], 0, links);
+    } else if (level == 0 && root_is_nearly_empty()) {
       launch(parallel_for, "sporos::clear", space, child_pools_[0]->highest(),
              UnlinkFromRoot{arrays.masks[0], arrays.children[0], arrays.root_slots});
-      continue;
+    } else {
+      launch(parallel_for, "sporos::clear", space, node_bound(level) * own.words(),
+             Unlink{arrays.masks[level], arrays.children[level], own.words(), own.volume()});
     }
-    launch(parallel_for, "sporos::clear", space, node_bound(level) * own.words(),
-           Unlink{arrays.masks[level], arrays.children[level], own.words(), own.volume()});
   }
   // The buckets stay as many: a grid that is cleared is usually filled again.
-  if (buckets_) runtime(space).set_bytes(space, buckets_->data(), 0, sizeof(uint32_t) << bucket_bits_);
-  for (Pool& pool : pools_) pool.reset(cells_are_reset);
+  if (buckets_) fills.set(arrays.hash.buckets, 0, int64_t{1} << bucket_bits_);
+  for (Pool& pool : pools_) pool.reset(fills, cells_are_reset);
 }
 
 }  // namespace sporos::detail

@@ -40,12 +40,7 @@ class Nodes {
   // Links a Hash<> root's entries afresh, with the right number of buckets for them.
   void rehash();
   // Removes every node, and returns every array of the pools to its empty state.
-  void clear(bool cells_are_reset);
-
-  template <class T>
-  void write_status(T GridStatus::* member, const T& value) const {
-    runtime(space).copy(space, &(arrays.status->*member), &value, sizeof(T));
-  }
+  void clear(Fills& fills, bool cells_are_reset);
 
  private:
   void fit_root(const Box<4>* domain);

@@ -30,7 +30,7 @@ Pool::Pool(AnySpace space, SupplyCounts* counts, int64_t max_nodes, size_t node_
       counts_(counts),
       max_nodes_(max_nodes),
       limit_(max_nodes),
-      headroom_(static_cast<int64_t>(std::clamp<size_t>((size_t{16} << 20) / node_bytes, 2, size_t{1} << 18))),
+      usual_node_bytes_(node_bytes),
       upkeep_bytes_(upkeep_bytes) {
   if (counts == nullptr) committed_ = used_ = highest_ = prepared_ = max_nodes;
 }
@@ -58,6 +58,19 @@ void Pool::write(int64_t* count, int64_t value) const {
   if (space_.on_host()) return store_release(count, value);
   runtime(space_).copy(space_, count, &value, sizeof(value));
   runtime(space_).wait(space_);  // The next kernel may be on another instance.
+}
+
+int64_t Pool::headroom(size_t more_bytes) const {
+  const size_t node_bytes = std::max(usual_node_bytes_, bytes_per_node() / 4 + more_bytes / 4);
+  return static_cast<int64_t>(std::clamp<size_t>((size_t{16} << 20) / node_bytes, 2, size_t{1} << 18));
+}
+
+void Pool::trim_headroom(size_t more_bytes) {
+  const int64_t kept = std::max({reserved_, highest_, used_ + std::max(used_ / 2, headroom(more_bytes))});
+  if (space_.grows_in_kernel() || counts_ == nullptr || kept >= committed_) return;
+  committed_ = prepared_ = kept;
+  write(&counts_->capacity, capacity());
+  for (Column* column : columns_) column->arena_.shrink_to(column->bytes_for(committed_));
 }
 
 bool Pool::grow(int64_t nodes) {
@@ -96,7 +109,9 @@ bool Pool::grow_and_prepare(int64_t nodes) {
 bool Pool::reserve(int64_t nodes) {
   const std::lock_guard lock(mutex_);
   nodes = std::min(nodes, max_nodes_);
-  return nodes <= limit_ && grow_and_prepare(nodes);
+  if (nodes > limit_ || !grow_and_prepare(nodes)) return false;
+  reserved_ = std::max(reserved_, nodes);
+  return true;
 }
 
 bool Pool::grow_in_kernel(int64_t nodes) {
@@ -141,7 +156,7 @@ void Pool::warm_ahead(int64_t place) {
 
 bool Pool::grow_for_retry() {
   const std::lock_guard lock(mutex_);
-  for (int64_t step = std::min(std::max(committed_, headroom_), limit_ - committed_); step > 0; step /= 2) {
+  for (int64_t step = std::min(std::max(committed_, headroom()), limit_ - committed_); step > 0; step /= 2) {
     if (grow_and_prepare(committed_ + step)) return true;
   }
   return false;
@@ -162,23 +177,25 @@ void Pool::settle(int64_t taken) {
   highest_ = std::max(highest_, used_);
   if (used_ > prepared_) set_prepared(used_);
   exhausted_ = false;
-  if (!space_.grows_in_kernel() && committed_ < used_ + std::max(used_ / 4, headroom_ / 2)) {
-    reserve(std::min(used_ + std::max(used_ / 2, headroom_), limit_));
+  if (!space_.grows_in_kernel() && committed_ < used_ + std::max(used_ / 4, headroom() / 2)) {
+    const std::lock_guard lock(mutex_);
+    grow_and_prepare(std::min(used_ + std::max(used_ / 2, headroom()), limit_));
   }
 }
 
-void Pool::reset(bool cells_are_reset) {
+void Pool::reset(Fills& fills, bool cells_are_reset) {
   for (const Column* column : columns_) {
     if (column->role_ == Column::Role::plain || (column->role_ == Column::Role::cells && !cells_are_reset))
-      column->reset(0, highest_ + 1);
+      fills.add(column->as<void>(), (highest_ + 1) * column->items_, column->empty_item(), column->item_bytes());
   }
   if (counts_ == nullptr) return;
   used_ = highest_ = 0;
-  write(&counts_->taken, 0);
+  fills.set(&counts_->taken, 0);
 }
 
 void Pool::shrink_to_used() {
   committed_ = warm_ = used_;
+  reserved_ = 0;
   set_prepared(used_);
   write(&counts_->warm_mark, 0);
   write(&counts_->capacity, capacity());

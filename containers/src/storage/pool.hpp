@@ -44,7 +44,9 @@ class Pool final : public Supplier {
   // Between kernels, with the supply's count. A device gets headroom for its next kernel.
   void settle(int64_t taken);
   // Returns every node to its empty state, and keeps the memory.
-  void reset(bool cells_are_reset = false);
+  void reset(Fills& fills, bool cells_are_reset = false);
+  // A column with this much for each node is about to be added, and no kernel has used the pool since settle().
+  void trim_headroom(size_t more_bytes);
   // The nodes in use are now the first used().
   void note_compacted() { highest_ = used_; }
   // After that, gives back the memory of the others.
@@ -53,6 +55,8 @@ class Pool final : public Supplier {
  private:
   friend class Column;
 
+  // How many nodes a device keeps ready for its next kernel.
+  int64_t headroom(size_t more_bytes = 0) const;
   bool grow(int64_t nodes);
   void prefault(int64_t first, int64_t last) const;
   // Between kernels.
@@ -64,9 +68,10 @@ class Pool final : public Supplier {
   SupplyCounts* counts_;
   int64_t max_nodes_;
   int64_t limit_;
-  int64_t headroom_;
+  size_t usual_node_bytes_;
   size_t upkeep_bytes_;
   int64_t committed_ = 0;
+  int64_t reserved_ = 0;
   int64_t used_ = 0;
   int64_t highest_ = 0;
   int64_t prepared_ = 0;

@@ -72,6 +72,19 @@ struct CopyMasks {
   }
 };
 
+struct CopyWords {
+  ActiveChildren active;
+  uint64_t* copies;
+
+  SPOROS_FUNCTION void operator()(int64_t i) const { copies[i] = active.word(i / active.words, i % active.words); }
+};
+
+struct CountBits {
+  const uint64_t* words;
+
+  SPOROS_FUNCTION void operator()(int64_t i, int64_t& count) const { count += popcount(words[i]); }
+};
+
 struct EncloseCells : Enclose {
   LevelShape leaf;
   const ListEntry* bricks;
@@ -238,19 +251,34 @@ void Lists::copy_masks() {
   const ActiveChildren active{
       nodes_.shape.levels[leaf], bricks.entries, {}, nodes_.arrays.masks[leaf], nodes_.arrays.domain};
   auto* copies = masks_.room_for<uint64_t>(bricks.count * active.words);
-  launch(parallel_reduce, "sporos::lists::masks", nodes_.space, bricks.count, CopyMasks{active, copies, bricks.count},
-         snapshot_.active_cells);
   snapshot_.bricks.masks = copies;
+  active_count_.reset();
+  // The host counts the cells as it goes. A device's count would cost a wait, and so is left until someone asks.
+  if (nodes_.space.on_host()) {
+    launch(parallel_reduce, "sporos::lists::masks", nodes_.space, bricks.count, CopyMasks{active, copies, bricks.count},
+           active_count_.emplace());
+  } else {
+    launch(parallel_for, "sporos::lists::masks", nodes_.space, bricks.count * active.words, CopyWords{active, copies});
+    if (runtime(nodes_.space).has_many_instances()) wait(nodes_.space);  // Another grid's kernels may read the lists.
+  }
+}
+
+int64_t Lists::active_count() {
+  if (active_count_) return *active_count_;
+  int64_t count = 0;
+  launch(parallel_reduce, "sporos::lists::count_cells", nodes_.space,
+         snapshot_.bricks.count * nodes_.shape.levels[nodes_.shape.leaf()].words(), CountBits{snapshot_.bricks.masks},
+         count);
+  return active_count_.emplace(count);
 }
 
 Box<4> Lists::bounding_box() const {
-  if (snapshot_.active_cells == 0) return {};
   const int leaf = nodes_.shape.leaf();
   const List bricks = snapshot_.bricks;
   Box<4> box;
   launch(parallel_reduce, "sporos::bounding_box", nodes_.space, bricks.count,
          EncloseCells{{}, nodes_.shape.levels[leaf], bricks.entries, snapshot_.bricks.masks}, box);
-  return box;
+  return box.empty() ? Box<4>{} : box;
 }
 
 size_t Lists::bytes() const {

@@ -5,6 +5,7 @@
 #include "../storage/nodes.hpp"
 
 #include <deque>
+#include <optional>
 
 namespace sporos::detail {
 
@@ -17,6 +18,7 @@ class Lists {
   // What the root's list has for a parent.
   ListEntry root() const { return {nodes_.arrays.root_first * nodes_.shape.levels[0].span, 0, 0}; }
 
+  int64_t active_count();
   Box<4> bounding_box() const;
   size_t bytes() const;
   void release();
@@ -29,6 +31,7 @@ class Lists {
 
   const Nodes& nodes_;
   Snapshot snapshot_;
+  std::optional<int64_t> active_count_;
   std::deque<Buffer> entries_;
   Buffer masks_;
   Buffer sort_space_;

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <mutex>
+#include <utility>
 
 namespace sporos::detail {
 namespace {
@@ -70,6 +71,7 @@ void FaultSource::note_driver() { store_release(&driver_, this_thread()); }
 
 void FaultSource::list(AnySpace instance) {
   last_user_ = this_thread();
+  exposure_ = std::max(exposure_, Exposure::own_instance);
   if (instances_.empty()) watchlist().sources.push_back(this);
   if (std::find(instances_.begin(), instances_.end(), instance) == instances_.end()) instances_.push_back(instance);
 }
@@ -78,6 +80,12 @@ int FaultSource::expose() {
   const std::lock_guard lock(watchlist().mutex);
   const Launch* launch = Launch::current();
   list(launch != nullptr && !launch->space().on_host() ? launch->space() : space_);
+  const bool is_own = launch != nullptr && launch->space() == space_;
+  if (!is_own) exposure_ = Exposure::anywhere;
+  try {
+    if (!is_own && std::exchange(has_queued_work_, false)) runtime(space_).wait(space_);
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a device's failure lasts, and a copy should not throw it.
+  }
   return number_of(launch);
 }
 
@@ -91,12 +99,23 @@ int FaultSource::note_host_fault(bool first) {
   return number_of(launch);
 }
 
-bool FaultSource::take_exposure() {
+FaultSource::Exposure FaultSource::take_exposure() {
   const std::lock_guard lock(watchlist().mutex);
-  if (instances_.empty()) return false;
+  if (!instances_.empty()) std::erase(watchlist().sources, this);
   instances_.clear();
-  std::erase(watchlist().sources, this);
-  return true;
+  return std::exchange(exposure_, Exposure::none);
+}
+
+bool FaultSource::is_exposed() const {
+  const std::lock_guard lock(watchlist().mutex);
+  return exposure_ != Exposure::none;
+}
+
+void FaultSource::put_before_later_kernels() {
+  if (space_.on_host()) return;
+  if (runtime(space_).has_many_instances()) return runtime(space_).wait(space_);
+  const std::lock_guard lock(watchlist().mutex);
+  has_queued_work_ = true;
 }
 
 void FaultSource::sync_all(const std::vector<FaultSource*>& sources) {
@@ -133,7 +152,7 @@ void FaultSource::clear_and_throw(const Fault& fault) {
 }
 
 void FaultSource::stop_watching() noexcept {
-  if (!take_exposure()) return;
+  if (take_exposure() == Exposure::none) return;
   Fault fault{};
   try {
     runtime(space_).wait_for_all();

@@ -217,7 +217,7 @@ void fill_array(const AnySpace* queue, const StridedArray& to, const void* value
     if (is_contiguous(to)) return fill_items(space, to.data, count_of(to), value, to.item_bytes);
     Buffer one(space, "sporos::deep_copy");
     one.allocate(to.item_bytes);
-    runtime(space).copy(space, one.as<void>(), value, to.item_bytes);
+    fill_items(space, one.as<void>(), 1, value, to.item_bytes);
     StridedArray everywhere = to;
     everywhere.data = one.as<void>();
     std::fill_n(everywhere.strides, max_rank, 0);

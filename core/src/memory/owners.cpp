@@ -4,6 +4,7 @@
 #include <sporos/core/tools/tools.hpp>
 
 #include <algorithm>
+#include <cstring>
 #include <utility>
 
 namespace sporos::detail {
@@ -64,17 +65,13 @@ bool Arena::set_committed(size_t bytes) {
   return true;
 }
 
-void fill_items(AnySpace space, void* to, int64_t count, const void* value, size_t size) {
-  if (count == 0) return;
-  const size_t total = static_cast<size_t>(count) * size;
-  const auto* bytes = static_cast<const unsigned char*>(value);
-  Runtime& memory = runtime(space);
-  if (std::all_of(bytes, bytes + size, [&](unsigned char byte) { return byte == bytes[0]; })) {
-    memory.set_bytes(space, to, bytes[0], total);
-    return;
-  }
-  memory.copy(space, to, value, size);
-  memory.repeat(space, to, size, total);
+void fetch_bytes(AnySpace space, void* to, const void* from, size_t bytes) {
+  // A device writes to a mailbox directly, where other host memory takes the driver a second copy.
+  const Mailbox mailbox(bytes <= Mailbox::bytes ? space : AnySpace());
+  void* landing = mailbox.as<void>() != nullptr ? mailbox.as<void>() : to;
+  runtime(space).copy(space, landing, from, bytes);
+  runtime(space).wait(space);
+  if (landing != to) std::memcpy(to, landing, bytes);
 }
 
 }  // namespace sporos::detail

@@ -108,10 +108,11 @@ void UploadedBricks::assign(const Bricks& bricks) {
   std::vector<ListEntry> entries;
   std::vector<uint64_t> masks;
   snapshot_ = {};
+  cell_count_ = 0;
   for (const Brick& brick : bricks) {
     entries.push_back({brick.origin, brick.node, 0});
     masks.insert(masks.end(), brick.cells.words.begin(), brick.cells.words.begin() + words_);
-    snapshot_.active_cells += brick.cells.count();
+    cell_count_ += brick.cells.count();
   }
   snapshot_.bricks = {{upload(space_, entries_, entries), std::ssize(entries)}, upload(space_, masks_, masks)};
 }

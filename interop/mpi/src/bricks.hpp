@@ -70,6 +70,7 @@ class UploadedBricks {
 
   void assign(const Bricks& bricks);
   const Snapshot& snapshot() const { return snapshot_; }
+  int64_t cell_count() const { return cell_count_; }
 
  private:
   AnySpace space_;
@@ -77,6 +78,7 @@ class UploadedBricks {
   Buffer entries_;
   Buffer masks_;
   Snapshot snapshot_;
+  int64_t cell_count_ = 0;
 };
 
 }  // namespace sporos::detail

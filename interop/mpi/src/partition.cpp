@@ -68,6 +68,11 @@ const Snapshot& Spread::owned() {
   return owned_.snapshot();
 }
 
+int64_t Spread::owned_count() {
+  owned();
+  return owned_.cell_count();
+}
+
 void Spread::require_ghosts_unwritten() {
   for (SpreadField* field : fields) field->require_ghosts_unwritten();
 }
@@ -188,7 +193,7 @@ void Spread::change(const Step& step, Change kind, const Work& work,
                            // The other kinds deliver cells that were activated from outside. A backup would not.
                            if (kind == Change::activation) owned();
                            require_ghosts_unwritten();
-                           return owned_.snapshot().active_cells;
+                           return owned_.cell_count();
                          })) == 0;
   try {
     ranks_.together(step, [&] {

@@ -39,6 +39,7 @@ class Spread final : public Partition {
   int owner(const Coord<4>& cell) const override { return curve_.owner(cell); }
   Checks checks() override { return ranks_.size() == 1 ? Checks() : knowledge_.checks(); }
   const Snapshot& owned() override;
+  int64_t owned_count() override;
   void hide_ghosts_from(const Work& work) override;
 
   void run_loop(std::string_view label, const Work& loop) override;

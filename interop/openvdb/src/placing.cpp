@@ -43,7 +43,7 @@ std::string describe(const VdbTransform& transform) {
 }  // namespace
 
 void require_same_placing(GridStorage& grid, const VdbSource& source) {
-  if (grid.snapshot().active_cells == 0) grid.placing.reset();
+  if (grid.active_count() == 0) grid.placing.reset();
   const auto* placing = std::any_cast<Placing>(&grid.placing);
   if (placing == nullptr || agree(placing->transform, source.properties.transform, source.bounds)) return;
   throw DomainError("its transform has " + describe(source.properties.transform) + ", but grid '" + grid.label() +

@@ -28,6 +28,7 @@ struct Allocation {
 struct Memory {
   std::map<const void*, Allocation> allocations;  // By their pages.
   size_t live_bytes = 0;
+  std::int64_t requests = 0;
   int allocations_until_failure = 0;
   bool failure_lasts = false;
 };
@@ -78,6 +79,7 @@ void deallocate(void* data) {
 }  // namespace
 
 bool take_memory(size_t bytes) {
+  ++memory().requests;
   Memory& all = memory();
   if (all.allocations_until_failure > 0) {
     if (--all.allocations_until_failure == 0) return false;
@@ -107,6 +109,11 @@ void fail_allocation(int n, bool and_all_later) {
 bool allocation_will_fail() {
   const auto lock = lock_device();
   return memory().allocations_until_failure > 0;
+}
+
+std::int64_t allocations() {
+  const auto lock = lock_device();
+  return memory().requests;
 }
 
 size_t live_bytes() {
@@ -164,7 +171,7 @@ cudaError_t cudaMallocFromPoolAsync(void** data, size_t bytes, cudaMemPool_t poo
 
 cudaError_t cudaFreeAsync(void* data, cudaStream_t stream) {
   const auto lock = lock_device();
-  return enqueue(stream, [data] { deallocate(data); });
+  return enqueue(stream, [data] { deallocate(data); }, false);
 }
 
 cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpyKind /*kind*/, cudaStream_t stream) {

@@ -7,11 +7,16 @@
 
 #include <algorithm>
 #include <set>
+#include <utility>
 #include <vector>
+
+struct CUgraph_st : std::vector<std::function<void()>> {};
+struct CUgraphExec_st : CUgraph_st {};
 
 struct CUstream_st {
   bool is_blocking;
   bool is_destroyed = false;
+  cudaGraph_t capture = nullptr;
 };
 
 namespace stand_in {
@@ -31,6 +36,8 @@ struct Streams {
   // Never freed, so that the use of a destroyed stream can be refused.
   std::vector<cudaStream_t> created;
   std::int64_t synchronisations = 0;
+  std::int64_t device_synchronisations = 0;
+  std::int64_t operations = 0;
 };
 
 Streams& streams() { return immortal<Streams>(); }
@@ -49,8 +56,13 @@ cudaError_t finish_synchronising() {
 
 }  // namespace
 
-cudaError_t enqueue(cudaStream_t stream, std::function<void()> work) {
+cudaError_t enqueue(cudaStream_t stream, std::function<void()> work, bool is_operation) {
   if (!is_valid(stream)) return refuse(cudaErrorInvalidResourceHandle);
+  if (stream != nullptr && stream->capture != nullptr) {
+    stream->capture->push_back(std::move(work));
+    return cudaSuccess;
+  }
+  streams().operations += is_operation ? 1 : 0;
   if (streams().queued.size() >= max_queued) run_stream(stream);
   streams().queued.push_back({stream, std::move(work)});
   return cudaSuccess;
@@ -76,6 +88,16 @@ void run_stream(cudaStream_t stream) {
 std::int64_t synchronisations() {
   const auto lock = lock_device();
   return streams().synchronisations;
+}
+
+std::int64_t device_synchronisations() {
+  const auto lock = lock_device();
+  return streams().device_synchronisations;
+}
+
+std::int64_t operations() {
+  const auto lock = lock_device();
+  return streams().operations;
 }
 
 }  // namespace stand_in
@@ -104,7 +126,44 @@ cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
 
 cudaError_t cudaDeviceSynchronize() {
   const auto lock = lock_device();
+  ++streams().device_synchronisations;
   // The newest stream goes first, which shows up work that counts on the order between streams.
   while (!streams().queued.empty()) run_stream(streams().queued.back().stream);
   return finish_synchronising();
+}
+
+cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode /*mode*/) {
+  const auto lock = lock_device();
+  if (stream == nullptr || !is_valid(stream) || stream->capture != nullptr) return refuse(cudaErrorInvalidValue);
+  stream->capture = new CUgraph_st;
+  return cudaSuccess;
+}
+
+cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* graph) {
+  const auto lock = lock_device();
+  if (stream == nullptr || stream->capture == nullptr) return refuse(cudaErrorInvalidValue);
+  *graph = std::exchange(stream->capture, nullptr);
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* ready, cudaGraph_t graph, unsigned long long /*flags*/) {
+  *ready = new CUgraphExec_st{*graph};
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t ready, cudaStream_t stream) {
+  const auto lock = lock_device();
+  return enqueue(stream, [graph = *ready] {
+    for (const auto& work : graph) work();
+  });
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  delete graph;
+  return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t ready) {
+  delete ready;
+  return cudaSuccess;
 }

@@ -7,6 +7,7 @@
 #include <nvtx3/nvToolsExt.h>
 
 #include <atomic>
+#include <mutex>
 #include <string>
 
 namespace sporos {
@@ -14,6 +15,7 @@ namespace detail {
 namespace {
 
 std::atomic<bool> started{false};
+std::atomic<bool> many_streams{false};
 
 cudaError_t look_for_device() {
   int count = 0;
@@ -71,6 +73,22 @@ const cuda::Device& cuda::device() {
   if (!has_context || current != first.ordinal) has_context = cudaSetDevice(first.ordinal) == cudaSuccess;
   return first;
 }
+
+cudaStream_t cuda::working_stream(AnySpace space) {
+  auto* const stream = stream_of(space);
+  static auto* const first = stream;
+  static std::once_flag second;
+  // One handle stands for a different stream on each thread.
+  if (stream != first || stream == cudaStreamPerThread) {
+    std::call_once(second, [] {
+      many_streams = true;
+      cudaDeviceSynchronize();  // A failure stays for the next call to report.
+    });
+  }
+  return stream;
+}
+
+bool cuda::has_many_streams() { return many_streams; }
 
 bool cuda_is_started() { return started; }
 

@@ -1,7 +1,7 @@
 // The device that this process uses, and the errors of CUDA's calls.
 #pragma once
 
-#include <sporos/core/macros.hpp>
+#include <sporos/core/dispatch/spaces.hpp>
 
 #include <cuda_runtime.h>
 
@@ -21,5 +21,9 @@ struct Device {
 
 // The device that was current when Cuda was first used, made current again. Throws Error on a machine with none.
 const Device& device();
+
+// The instance's stream, which is about to be given work. See Runtime::has_many_instances.
+cudaStream_t working_stream(AnySpace space);
+bool has_many_streams();
 
 }  // namespace sporos::detail::cuda

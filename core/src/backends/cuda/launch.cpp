@@ -1,6 +1,7 @@
 #include <sporos/core/backends/cuda/launch.hpp>
 
 #include "device.hpp"
+#include "graph.hpp"
 
 #include <algorithm>
 #include <map>
@@ -49,6 +50,7 @@ class Kernel {
 
 int default_threads(Launch& launch, Kernel& kernel, const Needs& needs) {
   int most = needs.max_threads > 0 ? std::min(needs.max_threads, kernel.max_threads) : kernel.max_threads;
+  if (needs.useful_threads > 0) most = std::min(most, needs.useful_threads);
   // A caller may size its scratch by team_size_max.
   if (needs.whole_slices) most = std::min(most, safe_block_threads);
   const auto resident_threads = [&](int threads) {
@@ -99,6 +101,8 @@ Needs team_needs(const TeamRequest& request) {
   return needs;
 }
 
+size_t most_shared_bytes() { return device().max_shared_bytes - 1024; }
+
 Shape choose_shape(Launch& launch, const void* function, const Needs& needs) {
   static std::mutex mutex;
   static auto* const kernels = new std::map<const void*, Kernel>;
@@ -124,7 +128,7 @@ Shape choose_shape(Launch& launch, const void* function, const Needs& needs) {
   }
   const size_t blocks = std::min(static_cast<size_t>(resident) * static_cast<size_t>(multiprocessors),
                                  budget / std::max<size_t>(global_bytes, 1));
-  return {threads, shared_bytes, global_bytes, static_cast<int>(blocks)};
+  return {function, threads, shared_bytes, global_bytes, static_cast<int>(blocks)};
 }
 
 void check_launch(const Launch& launch, int status) {
@@ -135,7 +139,8 @@ void check_launch(const Launch& launch, int status) {
 
 Workspace::Workspace(AnySpace space, size_t bytes) : space_(space) {
   if (bytes == 0) return;
-  const cudaError_t status = cudaMallocFromPoolAsync(&data_, bytes, device().workspace_pool, stream_of(space));
+  spoil_recording();
+  const cudaError_t status = cudaMallocFromPoolAsync(&data_, bytes, device().workspace_pool, working_stream(space));
   if (status == cudaErrorMemoryAllocation) {
     cudaGetLastError();
     throw CapacityError("a kernel's workspace needs " + to_string(bytes) +

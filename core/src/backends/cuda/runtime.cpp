@@ -5,6 +5,7 @@
 #include "pages.hpp"
 #include "sort.hpp"
 
+#include <atomic>
 #include <mutex>
 #include <utility>
 
@@ -29,6 +30,30 @@ void repeat_words(AnySpace space, void* data, size_t period, size_t bytes) {
                RangePolicy<Cuda, StaticBatchSize<4>>(Cuda(space.stream), kernel.period, bytes / sizeof(Word)), kernel);
 }
 
+struct RunFills {
+  FillBatch batch;
+
+  SPOROS_FUNCTION void operator()(int64_t i) const {
+    int n = 0;
+    while (i >= batch.fills[n].end) ++n;
+    const FillBatch::Fill& fill = batch.fills[n];
+    const uint32_t step = static_cast<uint32_t>(i) - (n == 0 ? 0 : batch.fills[n - 1].end);
+    const uint32_t phase = fill.period == 1 ? 0 : step % fill.period;
+    const uint32_t* value = batch.words + fill.first_word;
+    if (fill.step_bytes == 1) {
+      static_cast<unsigned char*>(fill.to)[step] = reinterpret_cast<const unsigned char*>(value)[phase];
+    } else {
+      static_cast<uint32_t*>(fill.to)[step] = value[phase];
+    }
+  }
+};
+
+// A view or grid at namespace scope may be made before CUDA knows this file's kernels. It is then filled by copies.
+std::atomic<bool> kernels_are_known{false};
+const struct NoteKernels {
+  NoteKernels() { kernels_are_known = true; }
+} note_kernels;
+
 class CudaRuntime final : public Runtime {
  public:
   int concurrency(AnySpace /*space*/) override {
@@ -36,6 +61,7 @@ class CudaRuntime final : public Runtime {
   }
   void wait(AnySpace space) override { check(cudaStreamSynchronize(stream_of(space)), "a Cuda kernel or copy"); }
   void wait_for_all() override { check(cudaDeviceSynchronize(), "a Cuda kernel or copy"); }
+  bool has_many_instances() override { return cuda::has_many_streams(); }
 
   size_t total_memory() override { return device().total_memory; }
 
@@ -87,18 +113,37 @@ class CudaRuntime final : public Runtime {
 
   void release(AddressRange range, size_t /*committed*/) noexcept override { cuda::release_pages(range); }
 
-  // A copy from pageable host memory has read its source by the time it returns.
   void copy(AnySpace space, void* to, const void* from, size_t bytes) override {
-    if (bytes > 0) check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, stream_of(space)), "cudaMemcpyAsync");
+    if (bytes > 0)
+      check(cudaMemcpyAsync(to, from, bytes, cudaMemcpyDefault, cuda::working_stream(space)), "cudaMemcpyAsync");
   }
 
   void set_bytes(AnySpace space, void* to, unsigned char byte, size_t bytes) override {
-    if (bytes > 0) check(cudaMemsetAsync(to, byte, bytes, stream_of(space)), "cudaMemsetAsync");
+    if (bytes > 0) check(cudaMemsetAsync(to, byte, bytes, cuda::working_stream(space)), "cudaMemsetAsync");
   }
 
   void repeat(AnySpace space, void* data, size_t period, size_t bytes) override {
+    if (!kernels_are_known) {
+      for (; period < bytes; period *= 2)
+        copy(space, static_cast<char*>(data) + period, data, min(period, bytes - period));
+      return;
+    }
     with_word_for(period, data, data,
                   [&]<class Word>(Word /*type*/) { repeat_words<Word>(space, data, period, bytes); });
+  }
+
+  void run_fills(AnySpace space, const FillBatch& batch) override {
+    if (kernels_are_known) {
+      return parallel_for("sporos::fill", RangePolicy<Cuda, StaticBatchSize<4>>(Cuda(space.stream), 0, batch.steps()),
+                          RunFills{batch});
+    }
+    for (int n = 0; n < batch.count; ++n) {
+      const FillBatch::Fill& fill = batch.fills[n];
+      const size_t steps = fill.end - (n == 0 ? 0 : batch.fills[n - 1].end);
+      copy(space, fill.to, batch.words + fill.first_word, size_t{fill.period} * fill.step_bytes);
+      repeat(space, fill.to, size_t{fill.period} * fill.step_bytes, steps * fill.step_bytes);
+    }
+    wait(space);
   }
 
   void sort(AnySpace space, SortArrays& arrays, int64_t count, int key_bits) override {

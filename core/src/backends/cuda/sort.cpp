@@ -15,7 +15,7 @@ void radix_sort(AnySpace space, SortArrays& arrays, int64_t count, int key_bits)
   cub::DoubleBuffer<uint64_t> values(arrays.values, arrays.spare_values);
   size_t bytes = 0;
   const auto sort = [&](void* workspace) {
-    check(cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, values, count, 0, key_bits, stream_of(space)),
+    check(cub::DeviceRadixSort::SortPairs(workspace, bytes, keys, values, count, 0, key_bits, working_stream(space)),
           "cub::DeviceRadixSort");
   };
   sort(nullptr);  // Only asks for the size of the workspace.

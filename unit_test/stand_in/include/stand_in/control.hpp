@@ -11,9 +11,14 @@ void fail_allocation(int n, bool and_all_later = false);
 // Whether that allocation is still to come.
 bool allocation_will_fail();
 
-// Calls that made the host wait for the device, and kernels queued, since the program began.
+// Since the program began: calls that made the host wait, and those of them that waited for the whole device.
 std::int64_t synchronisations();
+std::int64_t device_synchronisations();
+// Kernels that were launched or recorded; and all that streams were given, be it a kernel, a copy, a fill or a graph.
 std::int64_t launches();
+std::int64_t operations();
+// Calls that allocated or mapped memory, a workspace included.
+std::int64_t allocations();
 int last_block_size();
 
 // Memory that is allocated or mapped. A workspace counts until its stream has run.

@@ -84,6 +84,11 @@ T atomicMax(T* address, std::type_identity_t<T> value) {
 }
 
 template <stand_in::Word T>
+T atomicExch(T* address, std::type_identity_t<T> value) {
+  return stand_in::atomic(address, [=](T /*old*/) { return value; });
+}
+
+template <stand_in::Word T>
 T atomicOr(T* address, std::type_identity_t<T> bits) {
   return stand_in::atomic(address, [=](T old) { return old | bits; });
 }

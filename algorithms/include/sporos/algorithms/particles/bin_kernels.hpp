@@ -65,6 +65,7 @@ template <class Tree, class Shape>
 struct BinAnchors : BinTable {
   using Footprint = Shape;
   using Geometry = Halo<BrickOf<Tree>, Shape>;
+  static constexpr bool takes_thread_block = false;
 
   SPOROS_INLINE Box<Tree::rank> reach(const Bin& bin) const {
     constexpr int worth_a_search = 8;
@@ -80,7 +81,7 @@ struct BinAnchors : BinTable {
   }
 
   template <class Group, class F>
-  SPOROS_INLINE void for_each_anchor(const Group& group, const Bin& bin, int* /*room*/, const F& f) const {
+  SPOROS_INLINE void for_each_anchor(const Group& group, const Bin& bin, const F& f) const {
     const uint64_t* own = items + bin.first_item;
     group.for_each(bin.size, [&](int k) SPOROS_ALWAYS_INLINE { f(BinItem::cell(own[k])); });
   }

@@ -33,7 +33,9 @@ class Bins {
     parallel_activate(label() + "::find_blocks", grid, detail::ceil_div(count, FindBricks::batch),
                       FindBricks{detail::Activator<Tree>(grid.storage()), cell_of, arrays, count});
     const detail::BinTable& table = storage().make_bins(detail::Backend<Space>::Thresholds::unit_items);
-    detail::activate_footprints(label(), grid, detail::BinAnchors<Tree, Footprint>{table}, storage().patches());
+    detail::activate_footprints(label(), grid, detail::BinAnchors<Tree, Footprint>{table},
+                                storage().patches().start(table.bin_count));
+    storage().patches().finish(grid.storage(), table.bin_count);
     detail::HeldViews read;
     read.add(cell_of);
     storage().finish(std::move(read));

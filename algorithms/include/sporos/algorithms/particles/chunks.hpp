@@ -79,6 +79,9 @@ struct ChunkTable : ParticleTable {
   using Space = OwnSpace;
   static constexpr int rank = Tree::rank;
   static constexpr int lanes = Backend<Space>::Thresholds::chunk_items;
+  static constexpr int slack = Backend<Space>::Thresholds::slack_cells;
+  static constexpr bool takes_thread_block = !Backend<Space>::group_is_one_thread;
+  static constexpr int batch_lanes = takes_thread_block ? 1 : lanes;
 
   HalfCells<RealOf<P>> half_cells;
 
@@ -99,6 +102,29 @@ struct ChunkTable : ParticleTable {
   SPOROS_INLINE void for_each_chunk(const Bin& bin, const F& f) const {
     SPOROS_NO_UNROLL
     for (int done = 0; done < bin.size; done += lanes) f(bin.first_item + done / lanes, min(lanes, bin.size - done));
+  }
+
+  // The group calls f(lanes, chunk, first lane, size) for each batch of a bin, as IsChunkGroup has it.
+  template <class Group, class F>
+  SPOROS_INLINE void for_each_batch(const Group& group, const Bin& bin, const F& f) const {
+    group.template for_each_batch<lanes>(bin.size,
+                                         [&](const auto& own, int n, int first, int size)
+                                             SPOROS_ALWAYS_INLINE { f(own, bin.first_item + n, first, size); });
+  }
+
+  SPOROS_INLINE Coord<rank> halves_of(const Vec<RealOf<P>, rank>& x) const {
+    return Coord<rank>::from([&](int axis) SPOROS_ALWAYS_INLINE { return half_cells.checked(x[axis]); });
+  }
+  SPOROS_INLINE Coord<rank> nearest_cell(const Coord<rank>& halves) const {
+    return Coord<rank>::from([&](int axis) SPOROS_ALWAYS_INLINE { return half_cells.nearest_cell(halves[axis]); });
+  }
+  // Whether a particle is beyond the slack around the brick that starts at `origin`.
+  SPOROS_INLINE bool has_strayed(const Coord<rank>& halves, const Coord<rank>& origin) const {
+    return !Coord<rank>::on_every_axis([&](int axis) SPOROS_ALWAYS_INLINE {
+      const auto from_first =
+          static_cast<uint32_t>(half_cells.nearest_cell(halves[axis]) + slack) - static_cast<uint32_t>(origin[axis]);
+      return from_first < static_cast<uint32_t>(Brick::extents()[axis] + 2 * slack);
+    });
   }
 
   // Chunks do not follow each other in memory, so a host thread asks for a later one: all of it, or its positions.

@@ -3,27 +3,29 @@
 // A particle's *footprint* is the cells at the offsets of a shape from its *anchor*, a cell in the tile of its bin. The
 // particles come from an object that has
 //   Geometry, Footprint    the Halo of the tile, and that shape
-//   bins, bin_count
+//   bins, bin_count, takes_thread_block
 //   reach(bin)             a box that holds the footprints, counted from the first cell of the bin's brick
-//   for_each_anchor(group, bin, room, f)    calls f(index in the tile); `room` is scratch for a chunk's indices
+//   for_each_anchor(group, bin, f)    calls f(index in the tile)
 #pragma once
 
 #include <sporos/algorithms/particles/patches.hpp>
 #include <sporos/algorithms/topology/spreading.hpp>
+#include <sporos/core/memory/flag.hpp>
 
 namespace sporos::detail {
 
 // The shape of a loop whose units are bins.
-template <class Space>
+template <class Space, bool TakesThreadBlock = false>
 struct BinShape : GroupShape {
-  static constexpr int group_width = 32;
+  static constexpr bool takes_thread_block = TakesThreadBlock;
+  static constexpr int group_width = TakesThreadBlock ? Backend<Space>::Thresholds::unit_items : 32;
   // A particle costs far more than a cell, so host threads are to take bins one at a time.
   static constexpr int unit_items = 2 * Backend<Space>::Thresholds::unit_items;
   static constexpr int lanes = 1;
 };
 
-// For each bin, notes its patch and visits (the first cell of a brick, the cells there that its footprints cover, the
-// patch if that is the bin's own brick).
+// For each bin, notes its patch if there are any, and visits (the first cell of a brick, the cells there that its
+// footprints cover, the patch if that is the bin's own brick).
 template <class Tree, class Anchors>
 struct FootprintLoop : GroupShape {
   using Brick = BrickOf<Tree>;
@@ -32,7 +34,8 @@ struct FootprintLoop : GroupShape {
   using Padded = typename Geometry::Padded;
   using Shape = typename Anchors::Footprint;
   using Arguments = Types<Point, MaskOf<Tree>, Patch*>;
-  static constexpr int group_width = 32;
+  static constexpr bool takes_thread_block = Anchors::takes_thread_block;
+  static constexpr int group_width = takes_thread_block ? 256 : 32;
   static constexpr int unit_items = Padded::volume();
   static constexpr int lanes = 1;
 
@@ -42,32 +45,34 @@ struct FootprintLoop : GroupShape {
   struct Scratch {
     MaskOf<Tree> masks[Geometry::Around::volume()];
     uint64_t marks[(3 * (marked + margin) + margin) / 8];
-    int room[32];
   };
   static constexpr size_t scratch_bytes = sizeof(Scratch);
 
   Anchors anchors;
   Patch* patches;
+  Flag::Handle is_cancelled;
   int64_t count = anchors.bin_count;
 
   template <class Group, class Visit>
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
+    if (is_cancelled.was_raised()) return;
     auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
     const Bin bin = anchors.bins[n];
     group.for_each(int{sizeof(scratch.marks) / 8}, [&](int i) { scratch.marks[i] = 0; });
     group.barrier();
     char* marks = reinterpret_cast<char*>(scratch.marks) + margin;
-    anchors.for_each_anchor(group, bin, scratch.room, [&](int index) SPOROS_ALWAYS_INLINE { marks[index] = 1; });
+    anchors.for_each_anchor(group, bin, [&](int index) SPOROS_ALWAYS_INLINE { marks[index] = 1; });
     const char* covered = spread(group, marks);
 
     const Box<Tree::rank> reach = anchors.reach(bin);
-    group.for_each(1, [&](int /*i*/) { patches[n].cells = to_rank<4>(reach); });
+    Patch* const patch = patches != nullptr ? patches + n : nullptr;
+    if (patch != nullptr) group.for_each(1, [&](int /*i*/) { patch->cells = to_rank<4>(reach); });
     group.for_each(Geometry::Around::volume(), [&](int k) {
       const Point shift = Geometry::step(k) * Brick::extents();
       const Box<Tree::rank> part = intersection(reach, {shift, shift + Brick::extents()});
       if (part.empty()) return;
       pack(scratch.masks[k], covered, part, shift);
-      visit(0, to_rank<Tree::rank>(bin.origin) + shift, scratch.masks[k], shift == Point() ? patches + n : nullptr);
+      visit(0, to_rank<Tree::rank>(bin.origin) + shift, scratch.masks[k], shift == Point() ? patch : nullptr);
     });
   }
 
@@ -123,15 +128,16 @@ struct ActivateFootprints {
   }
 };
 
-// Every footprint is in the domain, and has a cell in the brick of its bin.
+// Every footprint is in the domain, and with patches it has a cell in the brick of its bin. If an earlier kernel has
+// raised the flag, that need not hold and nothing is done. The grid's instance has finished its work when this returns.
 template <class Grid, class Anchors>
-void activate_footprints(const std::string& label, const Grid& grid, const Anchors& anchors, Patches& patches) {
+void activate_footprints(const std::string& label, const Grid& grid, const Anchors& anchors, Patch* patches,
+                         Flag::Handle is_cancelled = {}) {
   using Tree = typename Grid::tree_type;
   const LoopPolicy<typename Grid::execution_space, FootprintLoop<Tree, Anchors>> policy{
-      grid.space(), {{}, anchors, patches.start(anchors.bin_count)}};
+      grid.space(), {{}, anchors, patches, is_cancelled}};
   parallel_activate(label + "::activate_footprints", grid, policy,
                     ActivateFootprints<Tree>{Activator<Tree>(grid.storage())});
-  patches.finish(grid.storage(), anchors.bin_count);
 }
 
 }  // namespace sporos::detail

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sporos/algorithms/particles/transfer.hpp>
+#include <sporos/containers/traversal/tile_bricks.hpp>
 
 namespace sporos {
 namespace detail {
@@ -20,39 +21,46 @@ struct CollectLoop<Anchors, Weights, Tree, Changes, Types<Samples...>, Layers...
     : TransferLoop<Anchors, Weights, Layers...> {
   using Base = TransferLoop<Anchors, Weights, Layers...>;
   using P = typename Base::P;
-  using Geometry = typename Anchors::Geometry;
   using Brick = BrickOf<Tree>;
-  using Point = Coord<Tree::rank>;
   using Arguments = Types<P*, Samples...>;
   struct Scratch {
-    typename Base::Scratch layers;
-    uint32_t bricks[Geometry::Around::volume()];
+    typename Base::Tiles tiles;
+    TileBricks<Tree, typename Anchors::Geometry> bricks;
   };
   static constexpr size_t scratch_bytes = sizeof(Scratch);
+  // With no slack some particle strays in nearly every step, so it does not pay to look.
+  static constexpr bool watches = Changes && Anchors::slack > 0;
 
   Topology<Tree> tree;
   Tuple<Layers...> layers;
   double per_moment;  // From a moment in cells to a gradient in the world.
+  Box<Tree::rank> surveyed;
+  Flag::Handle moved;
 
   template <class Group, class Visit>
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
     auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
     const Bin bin = this->anchors.bins[n];
     stage(group, scratch, bin);
-    this->anchors.for_each_chunk(bin, [&](int64_t number, int size) SPOROS_ALWAYS_INLINE {
-      this->locate(group, scratch.layers, number);
-      Base::for_each_layer(scratch.layers, [&](int /*i*/, auto& own, auto* /*layer*/)
-                                               SPOROS_ALWAYS_INLINE { own.batch.collect(group, size, own.tile); });
-      auto& chunk = this->anchors.chunk(number);
-      group.template for_each_lane<Anchors::lanes>(size, [&](int lane) SPOROS_ALWAYS_INLINE {
-        Tuple<Samples...> samples{};
-        Base::for_each_layer(scratch.layers, [&]<class Layer>(int /*i*/, auto& own, Layer* /*layer*/)
-                                                 SPOROS_ALWAYS_INLINE { get_terms<Layer>(own, lane, samples); });
-        P particle = chunk.get(lane);
-        samples.apply([&](const Samples&... each) SPOROS_ALWAYS_INLINE { visit(0, &particle, each...); });
-        if constexpr (Changes) chunk.set(lane, particle);
-      });
-    });
+    this->anchors.for_each_batch(
+        group, bin, [&](const auto& own, int64_t number, int first, int size) SPOROS_ALWAYS_INLINE {
+          typename Base::Batch batch;
+          this->locate(own, batch, bin, number, first);
+          Base::for_each_layer([&](auto* /*layer*/, auto& part, auto& tile)
+                                   SPOROS_ALWAYS_INLINE { part.spline.collect(own, size, tile.nodes); },
+                               batch, scratch.tiles);
+          auto& chunk = this->anchors.chunk(number);
+          own.template for_each_lane<Anchors::batch_lanes>(size, [&](int lane) SPOROS_ALWAYS_INLINE {
+            Tuple<Samples...> samples{};
+            Base::for_each_layer([&]<class Layer>(Layer* /*layer*/, auto& part)
+                                     SPOROS_ALWAYS_INLINE { get_terms<Layer>(part, lane, samples); },
+                                 batch);
+            P particle = chunk.get(first + lane);
+            samples.apply([&](const auto&... each) SPOROS_ALWAYS_INLINE { visit(0, &particle, each...); });
+            if constexpr (Changes) chunk.set(first + lane, particle);
+            if constexpr (watches) watch(particle, bin);
+          });
+        });
   }
 
  private:
@@ -60,27 +68,19 @@ struct CollectLoop<Anchors, Weights, Tree, Changes, Types<Samples...>, Layers...
   template <class Group>
   SPOROS_INLINE void stage(const Group& group, Scratch& scratch, const Bin& bin) const {
     const Box<Tree::rank> reach = this->anchors.reach(bin);
-    const auto shared_with = [&](int k) SPOROS_ALWAYS_INLINE {
-      const Point shift = Geometry::step(k) * Brick::extents();
-      return intersection(reach, {shift, shift + Brick::extents()});
-    };
-    group.for_each(Geometry::Around::volume(), [&](int k) SPOROS_ALWAYS_INLINE {
-      scratch.bricks[k] = shared_with(k).empty()
-                              ? 0
-                              : tree.find_brick(to_rank<Tree::rank>(bin.origin) + Geometry::step(k) * Brick::extents());
+    scratch.bricks.find(group, tree, to_rank<Tree::rank>(bin.origin), reach);
+    group.barrier();
+    scratch.bricks.for_each(group, reach, [&](int in_tile, int64_t cell) SPOROS_ALWAYS_INLINE {
+      Base::for_each_layer([&](auto* /*layer*/, const auto& layer, auto& tile)
+                               SPOROS_ALWAYS_INLINE { tile.nodes[in_tile] = layer.read(cell); },
+                           layers, scratch.tiles);
     });
     group.barrier();
-    SPOROS_NO_UNROLL
-    for (int k = 0; k < Geometry::Around::volume(); ++k) {
-      const int64_t first =
-          int64_t{scratch.bricks[k]} * Brick::volume() - Brick::index(Geometry::step(k) * Brick::extents());
-      Geometry::for_each_cell(group, shared_with(k), [&](const Point& c) SPOROS_ALWAYS_INLINE {
-        Base::for_each_layer(scratch.layers, [&](auto i, auto& own, auto* /*layer*/) SPOROS_ALWAYS_INLINE {
-          own.tile[Geometry::tile_index(c)] = item<decltype(i)::value>(layers).read(first + Brick::index(c));
-        });
-      });
-    }
-    group.barrier();
+  }
+
+  SPOROS_INLINE void watch(const P& particle, const Bin& bin) const {
+    const auto halves = this->anchors.halves_of(particle.x);
+    if (!surveyed.contains(halves) || this->anchors.has_strayed(halves, to_rank<Tree::rank>(bin.origin))) moved.raise();
   }
 
   // The batch has moments about the anchor, in cells. APIC's gradient is that about the particle, over D.
@@ -89,13 +89,13 @@ struct CollectLoop<Anchors, Weights, Tree, Changes, Types<Samples...>, Layers...
     using T = typename Layer::Scalar;
     Layer::for_each([&](int c, auto field, int component) SPOROS_ALWAYS_INLINE {
       auto& sample = item<decltype(field)::value>(samples);
-      const T value = own.batch.terms[0].component(lane, c);
+      const T value = own.spline.terms[0].component(lane, c);
       if constexpr (is_affine<std::remove_cvref_t<decltype(sample)>>) {
         using Parts = Components<decltype(sample.value)>;
         Parts::of(sample.value, component) = value;
         static_for<Tree::rank>([&](int level) SPOROS_ALWAYS_INLINE {
           T& slope = Parts::of(sample.gradient, component, Brick::nth_fastest(level));
-          const T moment = own.batch.terms[1 + level].component(lane, c);
+          const T moment = own.spline.terms[1 + level].component(lane, c);
           if constexpr (requires { Weights::inertia; }) {
             slope = (moment - own.distances[level][lane] * value) * static_cast<T>(per_moment);
           } else {
@@ -125,6 +125,7 @@ void collect(std::string_view label, const Policy& policy, const Functor& f,
                 "from_grid's function takes its particle as P& or const P&, not by value");
   require_own_views(label, policy, fields...);
   ParticleStorage& storage = policy.particles.storage();
+  storage.end_watch();
   // A read outside the domain gives the background, so only the particle itself must be inside.
   const Anchors anchors{sorted<Table>(storage, policy.space(), label, -1, 0)};
   storage.grid()->refresh();
@@ -133,9 +134,14 @@ void collect(std::string_view label, const Policy& policy, const Functor& f,
 
   with_layers<as_bits(is_affine<SampleFor<Functor, I + 1, Fields, Tree::rank>>...)>(
       [&]<class... Layers>(const Layers&... layers) {
-        const CollectLoop<Anchors, Weights, Tree, changes_particle<Functor>, Samples, Layers...> loop{
-            {{}, anchors}, Topology<Tree>(storage.grid()->arrays()), {{layers}...}, per_moment};
-        if (changes_particle<Functor>) storage.surveyed = {};
+        using Loop = CollectLoop<Anchors, Weights, Tree, changes_particle<Functor>, Samples, Layers...>;
+        const Loop loop{{{}, anchors},
+                        Topology<Tree>(storage.grid()->arrays()),
+                        {{layers}...},
+                        per_moment,
+                        to_rank<Tree::rank>(storage.surveyed),
+                        Loop::watches ? storage.start_watch() : Flag::Handle{}};
+        if (changes_particle<Functor> && !Loop::watches) storage.surveyed = {};
         parallel_for(label, with_loop(policy, loop), OnParticle<typename Table::Space, Functor>{f});
       },
       fields...);

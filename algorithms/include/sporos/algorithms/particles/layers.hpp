@@ -139,6 +139,18 @@ struct Layer {
     for_each([&](int c, auto field, int component)
                  SPOROS_ALWAYS_INLINE { join(at(field, cell, component), total[c]); });
   }
+  // The same beside other threads. It leaves a cell alone where the total changes nothing, so that may be inactive.
+  SPOROS_INLINE void join_atomically(int64_t cell, const Node& total) const {
+    for_each([&](int c, auto field, int component) SPOROS_ALWAYS_INLINE {
+      if (same_bytes(total[c], identity()[c])) return;
+      Scalar* const own = &at(field, cell, component);
+      if constexpr (how == Join::sum) {
+        atomic_add(own, total[c]);
+      } else {
+        how == Join::minimum ? atomic_min(own, total[c]) : atomic_max(own, total[c]);
+      }
+    });
+  }
   SPOROS_INLINE Node read(int64_t cell) const {
     Node node{};
     for_each([&](int c, auto field, int component) SPOROS_ALWAYS_INLINE { node[c] = at(field, cell, component); });

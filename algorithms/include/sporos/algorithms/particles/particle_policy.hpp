@@ -37,6 +37,7 @@ struct ChunkLoop : GroupShape {
   static constexpr int unit_items = Table::lanes;
   static constexpr int lanes = Table::lanes;
   static constexpr size_t scratch_bytes = 0;
+  static constexpr bool batches_units = true;
 
   Table table;
   int64_t count = table.chunk_count;

@@ -3,10 +3,12 @@
 // Particles lie in *chunks*, which have one plane of neighbouring lanes for each word. The particles of one brick are a
 // *home*, and fill a list of chunks with no gaps. A particle that leaves is replaced by one from its home's end, and
 // waits with any new ones among the *arrivals*. Sorting those few is all that it takes to have every particle in the
-// right home again. Nothing in the order depends on threads, or on the grid's active cells.
+// right home again. On a device that waits until some particle has *strayed* beyond a slack around its brick. Nothing
+// in the order depends on threads, or on the grid's active cells.
 #pragma once
 
 #include <sporos/algorithms/particles/patches.hpp>
+#include <sporos/core/memory/flag.hpp>
 
 #include <span>
 #include <utility>
@@ -70,16 +72,18 @@ class ParticleStorage final : public Counted {
   // If most of the pool is unused, makes every particle an arrival and gives the pool back.
   void shrink();
 
-  // Calls launch(flag) for a kernel that raises the flag if it moves a particle. If none does, `surveyed` still holds.
-  template <class Launch>
-  void watch_for_moves(const Launch& launch) {
-    const AnySpace space = grid_->space();
-    int* flag = leaving_.room_for<int>(1);
-    runtime(space).set_bytes(space, flag, 0, sizeof(int));
-    const Box<4> before = std::exchange(surveyed, {});
-    launch(flag);
-    if (fetch(space, flag) == 0) surveyed = before;
+  // For a kernel that raises the flag where it may have made `surveyed` untrue.
+  Flag::Handle start_watch() {
+    is_watching_ = true;
+    return moved_.handle();
   }
+  // For a kernel that must do nothing if one has.
+  Flag::Handle watch() const { return moved_.handle(); }
+  // Empties `surveyed` if one has, and says so. It waits for those kernels, unless the caller has.
+  bool end_watch(bool has_waited = false);
+
+  // Whether enough particles have arrived, since it last said so, to be worth ordering each bin by cell.
+  bool needs_ordering();
 
   // Throws DomainError for a particle at this position, with what its nodes must be inside.
   [[noreturn]] void throw_lost(std::string_view kernel, int64_t particle, std::span<const double> position,
@@ -92,7 +96,7 @@ class ParticleStorage final : public Counted {
   size_t bytes() const;
   Patches& patches() { return patches_; }
 
-  // A box of half cells that holds every particle, each of which is in its home. Empty if that is not known.
+  // A box of half cells that holds every particle, none of which has strayed. Empty if that is not known.
   Box<4> surveyed;
 
  private:
@@ -113,6 +117,7 @@ class ParticleStorage final : public Counted {
   int64_t free_count_ = 0;
   int64_t arrival_count_ = 0;
   int64_t housed_ = 0;
+  int64_t unordered_ = 0;
 
   // Each table is made anew from the one in use, so a failure leaves that whole.
   Buffer homes_[2];
@@ -126,6 +131,8 @@ class ParticleStorage final : public Counted {
   Buffer sort_space_;
   Buffer places_;
   Patches patches_;
+  Flag moved_;
+  bool is_watching_ = false;
 };
 
 }  // namespace sporos::detail

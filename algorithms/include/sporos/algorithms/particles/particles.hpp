@@ -68,10 +68,11 @@ class Particles {
   Particles() = default;
   // Throws Error unless the cell size is positive.
   Particles(std::string_view label, const Grid& grid, double cell_size)
-      : storage_(new detail::ParticleStorage(
-            grid.shared_storage(), label, cell_size, std::numeric_limits<detail::RealOf<P>>::max() * 0x1p-32,
-            {sizeof(P), sizeof(detail::RealOf<P>), Thresholds::chunk_items, Thresholds::unit_items,
-             detail::to_rank<4>(Table::Brick::extents(), 1)})) {}
+      : storage_(new detail::ParticleStorage(grid.shared_storage(), label, cell_size,
+                                             std::numeric_limits<detail::RealOf<P>>::max() * 0x1p-32,
+                                             {sizeof(P), sizeof(detail::RealOf<P>), Thresholds::chunk_items,
+                                              Thresholds::bin_items, detail::to_rank<4>(Table::Brick::extents(), 1)})) {
+  }
 
   // Adds make(0) to make(count - 1).
   template <class Make>

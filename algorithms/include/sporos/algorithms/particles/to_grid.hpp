@@ -1,130 +1,22 @@
 // From Particles to their grid.
 #pragma once
 
-#include <sporos/algorithms/particles/merge.hpp>
-#include <sporos/algorithms/particles/transfer.hpp>
-
-#include <tuple>
+#include <sporos/algorithms/particles/deposit.hpp>
 
 namespace sporos {
 namespace detail {
 
-// What a function returned for one of the views.
-template <int Field, class Result>
-SPOROS_INLINE const auto& share_of(const Result& result) {
-  if constexpr (requires { std::tuple_size<Result>::value; }) {
-    return std::get<Field>(result);
-  } else {
-    return result;  // NOLINT(bugprone-return-const-ref-from-parameter): the caller holds it.
+// Sorts the particles if they need it, and activates their nodes. It goes ahead as if none had strayed: the wait that
+// activation needs anyway then tells whether that was so.
+template <class Table, class Anchors, class Grid>
+Anchors activate_nodes(std::string_view label, ParticleStorage& storage, const Grid& grid) {
+  for (;;) {
+    const Anchors anchors{sorted<Table>(storage, grid.space(), label, Anchors::below, Anchors::above)};
+    Patch* patches = Table::takes_thread_block ? nullptr : storage.patches().start(anchors.bin_count);
+    activate_footprints(storage.label(), grid, anchors, patches, storage.watch());
+    if (!storage.end_watch(true)) return anchors;
   }
 }
-
-template <class Result>
-constexpr size_t share_count() {
-  if constexpr (requires { std::tuple_size<Result>::value; }) {
-    return std::tuple_size_v<Result>;
-  } else {
-    return std::is_void_v<Result> ? 0 : 1;
-  }
-}
-
-template <int Field, class Result>
-using ShareOf = std::remove_cvref_t<decltype(share_of<Field>(std::declval<const Result&>()))>;
-
-// Whether it has the components of a view's value, of any type of number.
-template <class Share, class Value, int Rank>
-inline constexpr bool share_fits =
-    std::is_arithmetic_v<typename Components<Share>::Scalar> && Components<Share>::count == Components<Value>::count;
-template <class T, class Value, int Rank, int Own>
-inline constexpr bool share_fits<Affine<T, Own>, Value, Rank> = Own == Rank && share_fits<T, Value, Rank>;
-
-template <class Anchors, class Weights, bool Changes, class... Layers>
-struct DepositLoop : TransferLoop<Anchors, Weights, Layers...> {
-  using Base = TransferLoop<Anchors, Weights, Layers...>;
-  using P = typename Base::P;
-  using Arguments = Types<P*>;
-
-  Tuple<PatchValues<typename Anchors::Geometry, Layers>...> patches;
-  double cell_size;
-  int* moved = nullptr;
-
-  template <class Group, class Visit>
-  SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
-    auto& scratch = *reinterpret_cast<typename Base::Scratch*>(group.scratch());
-    const Bin bin = this->anchors.bins[n];
-    Base::for_each_layer(scratch, [&](auto i, auto& own, auto* /*layer*/) SPOROS_ALWAYS_INLINE {
-      item<decltype(i)::value>(patches).start(group, n, own.tile);
-    });
-    BitsOf<RealOf<P>> changed_bits = 0;
-    this->anchors.for_each_chunk(bin, [&](int64_t number, int size) SPOROS_ALWAYS_INLINE {
-      this->locate(group, scratch, number);
-      auto& chunk = this->anchors.chunk(number);
-      group.template for_each_lane<Anchors::lanes>(size, [&](int lane) SPOROS_ALWAYS_INLINE {
-        P particle = chunk.get(lane);
-        const auto x = particle.x;
-        const auto result = visit(0, &particle);
-        static_for<Base::rank>(
-            [&](int axis) SPOROS_ALWAYS_INLINE { changed_bits |= bits_of(x[axis]) ^ bits_of(particle.x[axis]); });
-        Base::for_each_layer(scratch, [&]<class Layer>(int /*i*/, auto& own, Layer* /*layer*/)
-                                          SPOROS_ALWAYS_INLINE { set_terms<Layer>(own, lane, result); });
-        if constexpr (Changes) chunk.set(lane, particle);
-      });
-      deposit(group, scratch, size);
-    });
-    if (Changes && changed_bits != 0) raise_flag(moved);
-    Base::for_each_layer(scratch, [&](auto i, auto& own, auto* /*layer*/) SPOROS_ALWAYS_INLINE {
-      item<decltype(i)::value>(patches).store(group, n, own.tile);
-    });
-  }
-
- private:
-  // One particle at a time, in all layers: while a layer waits for the last particle's stores, the others go on.
-  template <class Group>
-  SPOROS_INLINE static void deposit(const Group& group, typename Base::Scratch& scratch, int size) {
-    Base::for_each_layer(scratch,
-                         [&](int /*i*/, auto& own, auto* /*layer*/) SPOROS_ALWAYS_INLINE { own.batch.prepare(group); });
-    group.barrier();
-    group.unrolled([&](const auto& threads) SPOROS_ALWAYS_INLINE {
-      SPOROS_NO_UNROLL
-      for (int lane = 0; lane < size; ++lane) {
-        Base::for_each_layer(scratch, [&]<class Layer>(int /*i*/, auto& own, Layer* /*layer*/) SPOROS_ALWAYS_INLINE {
-          if constexpr (Layer::how == Join::sum) {
-            own.batch.deposit(threads, lane, own.tile);
-          } else {
-            own.batch.deposit(threads, lane, own.tile,
-                              [](auto& node, const auto& value) SPOROS_ALWAYS_INLINE { Layer::join(node, value); });
-          }
-        });
-        group.barrier();
-      }
-    });
-  }
-
-  // The value at the anchor, and its change from one node to the next.
-  template <class Layer, class Own, class Result>
-  SPOROS_INLINE void set_terms(Own& own, int lane, const Result& result) const {
-    using T = typename Layer::Scalar;
-    constexpr int slopes = Layer::has_slopes ? Base::rank : 0;
-    Vec<T, 1 + slopes> terms[Layer::width] = {};
-    Layer::for_each([&](int c, auto field, int component) SPOROS_ALWAYS_INLINE {
-      const auto& share = share_of<decltype(field)::value>(result);
-      if constexpr (is_affine<std::remove_cvref_t<decltype(share)>>) {
-        using Parts = Components<decltype(share.value)>;
-        terms[c][0] = static_cast<T>(Parts::of(share.value, component));
-        static_for<slopes>([&](int level) SPOROS_ALWAYS_INLINE {
-          const auto slope = Parts::of(share.gradient, component, Anchors::Brick::nth_fastest(level));
-          terms[c][1 + level] = static_cast<T>(slope) * static_cast<T>(cell_size);
-          terms[c][0] -= terms[c][1 + level] * own.distances[level][lane];
-        });
-      } else {
-        terms[c][0] = static_cast<T>(Components<std::remove_cvref_t<decltype(share)>>::of(share, component));
-      }
-    });
-    static_for<Layer::width>([&](int c) SPOROS_ALWAYS_INLINE {
-      static_for<1 + slopes>([&](int t) SPOROS_ALWAYS_INLINE { own.batch.terms[t].component(lane, c) = terms[c][t]; });
-    });
-  }
-};
 
 template <class Weights, class Policy, class Functor, class... Fields, int... I>
 void deposit(std::string_view label, const Policy& policy, const Functor& f,
@@ -139,20 +31,31 @@ void deposit(std::string_view label, const Policy& policy, const Functor& f,
   require_own_views(label, policy, fields...);
   ParticleStorage& storage = policy.particles.storage();
   const auto grid = policy.particles.grid();
-  const Anchors anchors{sorted<Table>(storage, policy.space(), label, Anchors::below, Anchors::above)};
-  activate_footprints(storage.label(), grid, anchors, storage.patches());
+  const auto anchors = activate_nodes<Table, Anchors>(label, storage, grid);
 
   with_layers<as_bits(is_affine<ShareOf<I, Result>>...)>(
       [&]<class... Layers>(const Layers&... layers) {
-        DepositLoop<Anchors, Weights, changes_particle<Functor>, Layers...> loop{
-            {{}, anchors}, patch_values<typename Anchors::Geometry, Layers...>(storage.patches()), storage.cell_size()};
-        const auto launch = [&](int* moved) {
-          loop.moved = moved;
+        constexpr bool changes = changes_particle<Functor>;
+        const DepositLoop<Anchors, Weights, changes, Layers...> start{
+            {{}, anchors}, storage.cell_size(), changes ? storage.start_watch() : Flag::Handle{}};
+        const auto launch = [&](const auto& loop) {
+          const Box<4> surveyed = std::exchange(storage.surveyed, {});  // A function that throws raises no flag.
           parallel_for(label, with_loop(policy, loop), OnParticle<typename Table::Space, Functor>{f});
+          storage.surveyed = surveyed;
         };
-        changes_particle<Functor> ? storage.watch_for_moves(launch) : launch(nullptr);
-        loop.patches.apply(
-            [&](const auto&... values) { (merge_patches(grid, storage.patches().table(), values, layers), ...); });
+        if constexpr (Table::takes_thread_block) {
+          using Tree = typename decltype(policy.particles)::grid_type::tree_type;
+          const DepositAtomically<Anchors, Weights, Tree, changes, Layers...> loop{
+              start, Topology<Tree>(storage.grid()->arrays()), {{layers}...}};
+          launch(loop);
+        } else {
+          storage.patches().finish(grid.storage(), anchors.bin_count);
+          const DepositInPatches<Anchors, Weights, changes, Layers...> loop{
+              start, patch_values<typename Anchors::Geometry, Layers...>(storage.patches())};
+          launch(loop);
+          loop.patches.apply(
+              [&](const auto&... values) { (merge_patches(grid, storage.patches().table(), values, layers), ...); });
+        }
       },
       fields...);
 }

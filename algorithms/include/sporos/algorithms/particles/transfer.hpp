@@ -10,15 +10,17 @@
 namespace sporos::detail {
 
 // The anchors of particles, as footprints.hpp has it. `Faces` has bit 0 for nodes at the cells' centres, and bit 1 for
-// nodes on their faces. A home holds the particles whose nearest cell is in its brick.
+// nodes on their faces. A home holds the particles whose nearest cell is in its brick, or in the slack around that.
 template <class Table, class Weights, unsigned Faces>
 struct SplineAnchors : Table {
   using Footprint = typename Weights::Footprint;
   using Real = RealOf<typename Table::Particle>;
   using Point = Coord<Table::rank>;
+  static_assert(Table::batch_lanes == 1 || Table::slack == 0);
   static constexpr int odd = (Footprint::hi - Footprint::lo + 1) % 2;
   static constexpr int staggered = Faces >> 1;
-  using Geometry = Halo<typename Table::Brick, Window<Footprint::lo - 1 + odd, Footprint::hi + odd * staggered>>;
+  using Geometry = Halo<typename Table::Brick,
+                        Window<Footprint::lo - 1 + odd - Table::slack, Footprint::hi + odd * staggered + Table::slack>>;
 
   // The half cells, past those of the domain, between which every node is inside it.
   static constexpr int below = -2 * Footprint::lo - odd;
@@ -26,7 +28,8 @@ struct SplineAnchors : Table {
 
   // Its index in the tile, for nodes that are staggered along the axis `face`. `distance` gets the way from there to
   // the particle, in cells.
-  SPOROS_INLINE int anchor(const Vec<Real, Table::rank>& x, int face, Vec<Real, Table::rank>& distance) const {
+  SPOROS_INLINE int anchor(const Bin& bin, const Vec<Real, Table::rank>& x, int face,
+                           Vec<Real, Table::rank>& distance) const {
     Point nearest;
     const Point step = Point::from([&](int axis) SPOROS_ALWAYS_INLINE {
       const Real halves = x[axis] * this->half_cells.per_unit;
@@ -39,7 +42,10 @@ struct SplineAnchors : Table {
                                           (Real{0.5} - static_cast<Real>(node - nearest[axis]));
       return node - nearest[axis];
     });
-    return Geometry::tile_index(Table::Brick::remainder(nearest) + step);
+    // The remainder also keeps the unused lanes of a batch inside the tile.
+    return Geometry::tile_index(
+        (Table::batch_lanes > 1 ? Table::Brick::remainder(nearest) : nearest - to_rank<Table::rank>(bin.origin)) +
+        step);
   }
 
   SPOROS_INLINE Box<Table::rank> reach(const Bin& bin) const {
@@ -66,78 +72,82 @@ struct SplineAnchors : Table {
   }
 
   template <class Group, class F>
-  SPOROS_INLINE void for_each_anchor(const Group& group, const Bin& bin, int* room, const F& f) const {
-    this->for_each_chunk(bin, [&](int64_t n, int size) SPOROS_ALWAYS_INLINE {
+  SPOROS_INLINE void for_each_anchor(const Group& group, const Bin& bin, const F& f) const {
+    this->for_each_batch(group, bin, [&](const auto& own, int64_t n, int first, int size) SPOROS_ALWAYS_INLINE {
       this->prefetch_positions(n);
       const auto& chunk = this->chunk(n);
       static_for<1 + Table::rank>([&](int k) SPOROS_ALWAYS_INLINE {
         if ((Faces >> min(k, 1) & 1) == 0) return;
-        group.template for_each_lane<Table::lanes>(size, [&](int lane) SPOROS_ALWAYS_INLINE {
+        int anchors[Table::batch_lanes];
+        own.template for_each_lane<Table::batch_lanes>(size, [&](int lane) SPOROS_ALWAYS_INLINE {
           Vec<Real, Table::rank> distance;
-          room[lane] = anchor(chunk.get(lane).x, k - 1, distance);
+          anchors[lane] = anchor(bin, chunk.get(first + lane).x, k - 1, distance);
         });
-        group.for_each(size, [&](int lane) SPOROS_ALWAYS_INLINE { f(room[lane]); });
+        own.for_each(size, [&](int lane) SPOROS_ALWAYS_INLINE { f(anchors[lane]); });
       });
     });
   }
 };
 
-// A layer's part of a group's scratch.
+template <class Anchors, class Layer>
+struct LayerTile {
+  alignas(Anchors::takes_thread_block ? 16 : 64) typename Layer::Node nodes[Anchors::Geometry::Padded::volume()];
+};
+
+// A thread's batch of particles, as one layer sees them.
 template <class Anchors, class Weights, class Layer>
-struct LayerScratch {
+struct LayerBatch {
   using T = typename Layer::Scalar;
   using Padded = typename Anchors::Geometry::Padded;
   static constexpr int rank = Anchors::rank;
-  static constexpr bool one_thread = Backend<typename Anchors::Space>::group_is_one_thread;
   static_assert(std::is_floating_point_v<T> || (Layer::how != Join::sum && !Layer::has_slopes),
                 "a transfer's weights and gradients need a view of float or double, or of a Vec of them");
 
-  alignas(one_thread ? 64 : 16) typename Layer::Node tile[Padded::volume()];
-  SplineBatch<Padded, typename Anchors::Footprint, T, Layer::width, Layer::has_slopes, Anchors::lanes, one_thread>
-      batch;
-  T distances[rank][Anchors::lanes];  // By level.
+  SplineBatch<Padded, typename Anchors::Footprint, T, Layer::width, Layer::has_slopes, Anchors::batch_lanes> spline;
+  T distances[rank][Anchors::batch_lanes];  // By level.
 
-  SPOROS_INLINE void locate(const Anchors& anchors, const Vec<typename Anchors::Real, rank>& x, int lane) {
+  SPOROS_INLINE void locate(const Anchors& anchors, const Bin& bin, const Vec<typename Anchors::Real, rank>& x,
+                            int lane) {
     Vec<typename Anchors::Real, rank> distance;
-    batch.anchors[lane] = anchors.anchor(x, Layer::face, distance);
+    spline.anchors[lane] = anchors.anchor(bin, x, Layer::face, distance);
     static_for<std::is_floating_point_v<T> ? rank : 0>([&](auto level) SPOROS_ALWAYS_INLINE {
       const auto own = static_cast<T>(distance[Padded::nth_fastest(level)]);
       const auto weights = Weights::weights(own);
-      if (Layer::has_slopes) distances[level][lane] = own;
-      static_for<weights.size()>([&](int k) SPOROS_ALWAYS_INLINE { batch.weight(level, k, lane) = weights[k]; });
+      distances[level][lane] = own;
+      static_for<weights.size()>([&](int k) SPOROS_ALWAYS_INLINE { spline.weight(level, k, lane) = weights[k]; });
     });
   }
 };
 
 template <class Anchors, class Weights, class... Layers>
-struct TransferLoop : BinShape<typename Anchors::Space> {
+struct TransferLoop : BinShape<typename Anchors::Space, Anchors::takes_thread_block> {
   using P = typename Anchors::Particle;
-  using Scratch = Tuple<LayerScratch<Anchors, Weights, Layers>...>;
+  using Tiles = Tuple<LayerTile<Anchors, Layers>...>;
+  using Batch = Tuple<LayerBatch<Anchors, Weights, Layers>...>;
   static constexpr int rank = Anchors::rank;
-  static constexpr size_t scratch_bytes = sizeof(Scratch);
 
   Anchors anchors;
   int64_t count = anchors.bin_count;
 
-  // Calls f(its number, its scratch, a null pointer to its type) for each layer.
-  template <class F>
-  SPOROS_INLINE static void for_each_layer(Scratch& scratch, const F& f) {
+  // Calls f(a null pointer to its type, its item of each tuple...) for each layer.
+  template <class F, class... Tuples>
+  SPOROS_INLINE static void for_each_layer(const F& f, Tuples&... tuples) {
     static_for<sizeof...(Layers)>([&](auto i) SPOROS_ALWAYS_INLINE {
-      f(i, item<decltype(i)::value>(scratch),
-        static_cast<typename TypeAt<decltype(i)::value, Types<Layers...>>::type*>(nullptr));
+      f(static_cast<typename TypeAt<decltype(i)::value, Types<Layers...>>::type*>(nullptr),
+        item<decltype(i)::value>(tuples)...);
     });
   }
 
   // In a loop of its own, which is vector instructions whether or not the user's function can be. Lanes that
   // are not in use hold zeros.
-  template <class Group>
-  SPOROS_INLINE void locate(const Group& group, Scratch& scratch, int64_t n) const {
+  template <class Lanes>
+  SPOROS_INLINE void locate(const Lanes& own, Batch& batch, const Bin& bin, int64_t n, int first) const {
     anchors.prefetch_all(n);
     const auto& chunk = anchors.chunk(n);
-    group.template for_each_lane<Anchors::lanes>(Anchors::lanes, [&](int lane) SPOROS_ALWAYS_INLINE {
-      const auto x = chunk.get(lane).x;
-      for_each_layer(scratch,
-                     [&](int /*i*/, auto& own, auto* /*layer*/) SPOROS_ALWAYS_INLINE { own.locate(anchors, x, lane); });
+    own.template for_each_lane<Anchors::batch_lanes>(Anchors::batch_lanes, [&](int lane) SPOROS_ALWAYS_INLINE {
+      const auto x = chunk.get(first + lane).x;
+      for_each_layer([&](auto* /*layer*/, auto& part) SPOROS_ALWAYS_INLINE { part.locate(anchors, bin, x, lane); },
+                     batch);
     });
   }
 };

@@ -1,8 +1,9 @@
 // Finds the particles that have left their homes or the domain, and has the storage move them.
 #pragma once
 
-#include <sporos/algorithms/particles/chunks.hpp>
+#include <sporos/algorithms/particles/order_by_cell.hpp>
 #include <sporos/core/dispatch/library_launch.hpp>
+#include <sporos/core/dispatch/loop_policy.hpp>
 
 namespace sporos::detail {
 
@@ -22,11 +23,12 @@ struct FindBricksOfArrivals {
   }
 };
 
-// Marks the particles of a chunk that are not in their home's brick, and finds the first that is outside a box.
+// Marks the particles of a chunk that are not in their home's brick, counts those that have strayed, and finds the
+// first that is outside a box.
 template <class Table>
 struct Survey {
   struct Findings {
-    int64_t leaving;
+    int64_t strays;
     int64_t first_lost;  // As chunk * lanes + lane.
   };
 
@@ -36,7 +38,7 @@ struct Survey {
 
   SPOROS_INLINE static void init(Findings& found) { found = {0, INT64_MAX}; }
   SPOROS_INLINE static void join(Findings& found, const Findings& more) {
-    found = {found.leaving + more.leaving, min(found.first_lost, more.first_lost)};
+    found = {found.strays + more.strays, min(found.first_lost, more.first_lost)};
   }
 
   SPOROS_INLINE void operator()(int64_t n, Findings& found) const {
@@ -44,14 +46,12 @@ struct Survey {
     const auto& chunk = table.chunk(n);
     const Coord<4> brick = table.homes[table.chunks[n].home].brick;
     uint32_t elsewhere = 0;
+    uint32_t strayed = 0;
     uint32_t lost = 0;
     SPOROS_ROW_LOOP
     for (int lane = 0; lane < Table::lanes; ++lane) {  // The unused lanes too, so that the count is a constant.
-      const auto x = chunk.get(lane).x;
-      const auto halves =
-          Coord<Table::rank>::from([&](int axis) SPOROS_ALWAYS_INLINE { return table.half_cells.checked(x[axis]); });
-      const auto own = Table::Brick::quotient(Coord<Table::rank>::from(
-          [&](int axis) SPOROS_ALWAYS_INLINE { return table.half_cells.nearest_cell(halves[axis]); }));
+      const auto halves = table.halves_of(chunk.get(lane).x);
+      const auto own = Table::Brick::quotient(table.nearest_cell(halves));
       int moved = 0;
       int outside = 0;
       static_for<Table::rank>([&](int axis) SPOROS_ALWAYS_INLINE {
@@ -59,11 +59,14 @@ struct Survey {
         outside |= int{halves[axis] < allowed.lo[axis]} | int{halves[axis] >= allowed.hi[axis]};
       });
       elsewhere |= uint32_t{moved != 0} << lane;
+      if constexpr (Table::slack > 0) {
+        strayed |= uint32_t{table.has_strayed(halves, to_rank<Table::rank>(brick) * Table::Brick::extents())} << lane;
+      }
       lost |= static_cast<uint32_t>(outside) << lane;
     }
     const auto used = static_cast<uint32_t>(low_bits(table.chunks[n].size));
     leaving[n] = elsewhere & used;
-    found.leaving += popcount(elsewhere & used);
+    found.strays += popcount((Table::slack > 0 ? strayed : elsewhere) & used);
     if ((lost & used) != 0) found.first_lost = min(found.first_lost, n * Table::lanes + lowest_bit(lost & used));
   }
 };
@@ -94,8 +97,9 @@ template <class Table>
                      needs_nodes);
 }
 
-// The table, with every particle in its own home. Throws DomainError, and changes no particle, unless each is from
-// `below` half cells past the centre of the domain's first cell to `above` past that of the cell after its last.
+// The table, with no particle that has strayed, unless a watch that has not ended says so. Throws DomainError, and
+// changes no particle, unless each is from `below` half cells past the centre of the domain's first cell to `above`
+// past that of the cell after its last.
 template <class Table, class Space>
 Table sorted(ParticleStorage& storage, const Space& space, std::string_view kernel, int below, int above) {
   const Table table = settled<Table>(storage, space);
@@ -111,9 +115,16 @@ Table sorted(ParticleStorage& storage, const Space& space, std::string_view kern
   parallel_reduce("sporos::particles::survey", RangePolicy(space, 0, table.chunk_count),
                   Survey<Table>{table, allowed, storage.leaving()}, found);
   if (found.first_lost != INT64_MAX) throw_lost<Table>(storage, kernel, found.first_lost, above < 0);
-  if (found.leaving > 0) storage.evict(true);
+  storage.end_watch(true);
+  if (found.strays > 0) storage.evict(true);
+  const Table result = settled<Table>(storage, space);
+  if constexpr (Table::takes_thread_block) {
+    if (storage.needs_ordering()) {
+      parallel_for("sporos::particles::order", LoopPolicy<Space, OrderByCell<Table>>{space, {{}, result}}, DoNothing{});
+    }
+  }
   storage.surveyed = to_rank<4>(allowed);
-  return settled<Table>(storage, space);
+  return result;
 }
 
 }  // namespace sporos::detail

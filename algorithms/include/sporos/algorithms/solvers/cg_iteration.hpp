@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sporos/algorithms/solvers/convergence.hpp>
-#include <sporos/algorithms/solvers/vector_ops.hpp>
+#include <sporos/algorithms/solvers/scalars.hpp>
 #include <sporos/algorithms/solvers/work_view.hpp>
 
 namespace sporos::detail {
@@ -14,38 +14,44 @@ template <class T, class Grid, class Operator, class Preconditioner>
 class Search {
   using Field = SparseView<T, Grid>;
   static constexpr bool is_plain = std::same_as<Preconditioner, NoPreconditioner>;
+  using Number = typename Scalars<Grid>::Number;
 
  public:
   Search(const Grid& grid, const Operator& matrix, const Preconditioner& preconditioner)
-      : apply_(matrix), precondition_(preconditioner), p_("sporos::cg::p", grid), q_("sporos::cg::q", grid) {}
+      : scalars(grid),
+        apply_(matrix),
+        precondition_(preconditioner),
+        p_("sporos::cg::p", grid),
+        q_("sporos::cg::q", grid) {}
 
   // The iteration starts, or starts again, from this residual.
   void restart(const Field& /*r*/, double /*norm*/) {}
 
   // Finds z = M r, for a residual with this norm, and returns r . z.
-  double precondition(const Field& r, [[maybe_unused]] double norm) {
+  Number precondition(const Field& r, [[maybe_unused]] double norm) {
     if constexpr (is_plain) {
       return norm * norm;
     } else {
       precondition_(q_, r);
-      return dot(r, q_);
+      return scalars.product(SumOf::alignment, r, q_);
     }
   }
 
   // Sets p = z + beta p, and returns p . A p.
-  double update_direction(const Field& r, double beta) {
-    const Field& z = is_plain ? r : q_;
-    combine("sporos::cg::direction", p_, {1, z, static_cast<T>(beta), beta == 0 ? z : p_});
+  Number update_direction(const Field& r, const Number& beta) {
+    scalars.extend(p_, is_plain ? r : q_, beta);
     apply_(q_, p_);
-    return dot(p_, q_);
+    return scalars.product(SumOf::curvature, p_, q_);
   }
 
   // Adds alpha p to x, updates its residual, and returns the norm of that.
-  double update_solution(double alpha, const Field& x, const Field& r) {
-    axpy(static_cast<T>(alpha), p_, x);
-    axpy(static_cast<T>(-alpha), q_, r);
+  double update_solution(const Number& alpha, const Field& x, const Field& r) {
+    scalars.advance(x, alpha, p_);
+    scalars.advance(r, alpha * -1, q_);
     return norm_2(r);
   }
+
+  Scalars<Grid> scalars;
 
  private:
   const Operator& apply_;
@@ -183,19 +189,19 @@ class ConjugateGradients {
       if (iterations_ == options_.max_iterations) fail(Cause::iteration_limit, "no convergence within max_iterations");
 
       // z = M r
-      const double rz = search_.precondition(r_, residual_);
-      check_preconditioner(rz, rz_before == 0);
-
+      const auto rz = search_.precondition(r_, residual_);
       // p = z + beta p, where beta = (r . z) / (r . z) before, or 0 at the start
-      const double beta = input_or(rz_before > 0, rz, 0) / max(rz_before, std::numeric_limits<double>::min());
-      const double pap = search_.update_direction(r_, beta);
-      check_operator(pap);
-
+      const auto pap = search_.update_direction(r_, search_.scalars.quotient(rz, rz_before));
       // x = x + alpha p and r = r - alpha A p, where alpha = (r . z) / (p . A p)
+      const double residual = search_.update_solution(search_.scalars.quotient(rz, pap), x_, r_);
+
+      // Only now has a device given the host those sums.
+      check_preconditioner(static_cast<double>(rz), rz_before == 0);
+      check_operator(static_cast<double>(pap));
       ++iterations_;
-      residual_ = finite(search_.update_solution(rz / pap, x_, r_), "the residual");
+      residual_ = finite(residual, "the residual");
       check_residual();
-      rz_before = rz;
+      rz_before = static_cast<double>(rz);
     }
     has_restarted_ = true;
   }

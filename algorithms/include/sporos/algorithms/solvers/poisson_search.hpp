@@ -4,6 +4,7 @@
 // double, so x and its residual lose nothing.
 #pragma once
 
+#include <sporos/algorithms/solvers/scalars.hpp>
 #include <sporos/algorithms/solvers/v_cycle.hpp>
 #include <sporos/algorithms/solvers/work_view.hpp>
 
@@ -72,12 +73,13 @@ struct Advance {
   SparseView<T, Grid> x;
   SparseView<T, Grid> r;
   SparseView<float, Grid> c;
-  double step;
+  typename Scalars<Grid>::Number length;
   double mean;  // Of p, where that must not reach x.
   double per_unit;
 
   SPOROS_INLINE void operator()(int is_active, const typename Grid::Cell& cell, const StarOf<float, Grid>& p,
                                 double& squares) const {
+    const auto step = static_cast<double>(length);
     const auto left = blend<T>(is_active, static_cast<T>(r(cell) - step * exact_product<Grid>(diagonal(cell), p)), 0);
     x(cell) = blend<T>(is_active, static_cast<T>(x(cell) + step * (p(typename Grid::Coord()) - mean)), 0);
     r(cell) = left;
@@ -122,45 +124,53 @@ class PoissonPreconditioner {
 template <class T, class Grid>
 class PoissonSearch {
   using Field = SparseView<T, Grid>;
+  using Number = typename Scalars<Grid>::Number;
 
  public:
-  explicit PoissonSearch(const PoissonPreconditioner<Grid>& inverse) : inverse_(inverse) {}
+  explicit PoissonSearch(const PoissonPreconditioner<Grid>& inverse)
+      : scalars(inverse.diagonal.grid()), inverse_(inverse) {}
 
   void restart(const Field& r, double norm) {
     unit_ = unit_for(norm);
     inverse_.load(r, unit_);
   }
 
-  double precondition(const Field& /*r*/, double /*norm*/) {
+  Number precondition(const Field& /*r*/, double /*norm*/) {
     z_ = inverse_.cycle();
     if (inverse_.floats) inverse_.store(z_, z_, 1);
-    return unit_ * unit_ *
-           total("sporos::poisson::align", cells(), AddAlignment<Grid>{inverse_.diagonal, inverse_.cycle.input(), z_});
+    return scalars.sum(SumOf::alignment, unit_ * unit_, [&](const Sum<double>& total) {
+      add_up("sporos::poisson::align", cells(), AddAlignment<Grid>{inverse_.diagonal, inverse_.cycle.input(), z_},
+             total);
+    });
   }
 
-  double update_direction(const Field& /*r*/, double beta) {
-    combine("sporos::cg::direction", p_, {1, z_, static_cast<float>(beta), beta == 0 ? z_ : p_});
-    return unit_ * unit_ * total("sporos::poisson::curvature", around_p(), AddCurvature<Grid>{inverse_.diagonal});
+  Number update_direction(const Field& /*r*/, const Number& beta) {
+    scalars.extend(p_, z_, beta);
+    return scalars.sum(SumOf::curvature, unit_ * unit_, [&](const Sum<double>& total) {
+      add_up("sporos::poisson::curvature", around_p(), AddCurvature<Grid>{inverse_.diagonal}, total);
+    });
   }
 
-  double update_solution(double alpha, const Field& x, const Field& r) {
-    const double squares = total("sporos::poisson::advance", around_p(),
-                                 Advance<T, Grid>{inverse_.diagonal, x, r, inverse_.cycle.input(), alpha * unit_,
-                                                  inverse_.floating_mean(p_), 1 / unit_});
+  double update_solution(const Number& alpha, const Field& x, const Field& r) {
+    double squares = 0;
+    add_up("sporos::poisson::advance", around_p(),
+           Advance<T, Grid>{inverse_.diagonal, x, r, inverse_.cycle.input(), alpha * unit_, inverse_.floating_mean(p_),
+                            1 / unit_},
+           Sum<double>(squares));
     if (inverse_.floats) inverse_.load(r, unit_);
     return unit_ * __builtin_sqrt(squares);
   }
+
+  Scalars<Grid> scalars;
 
  private:
   ActivePolicy<Grid> cells() const { return ActivePolicy(p_.grid()); }
   auto around_p() const { return cells().with(stencil<Star<1>>(p_)); }
 
   template <class Policy, class Functor>
-  static double total(std::string_view label, const Policy& policy, const Functor& functor) {
-    double result = 0;
+  static void add_up(std::string_view label, const Policy& policy, const Functor& functor, const Sum<double>& total) {
     parallel_reduce(label, with_loop(policy, policy.template loop<Functor, CellsAs::padded_cells>(label)), functor,
-                    result);
-    return result;
+                    total);
   }
 
   const PoissonPreconditioner<Grid>& inverse_;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sporos/algorithms/solvers/poisson_coarsening.hpp>
+#include <sporos/core/dispatch/replay.hpp>
 
 #include <vector>
 
@@ -24,7 +25,10 @@ class VCycle {
   // For the caller to set to the right side over the diagonal. A cycle leaves it as it is.
   const SparseView<float, Grid>& input() const { return fine_.c; }
   // Runs one cycle, and returns the view that has the result.
-  const SparseView<float, Grid>& operator()() const { return cycle(fine_, 0); }
+  const SparseView<float, Grid>& operator()() const {
+    replay_(fine_.c.grid().space(), [this] { cycle(fine_, 0); });
+    return coarse_.empty() ? fine_.u : fine_.v;
+  }
 
   int levels() const { return static_cast<int>(coarse_.size()) + 1; }
 
@@ -98,6 +102,7 @@ class VCycle {
 
   Level<FineMatrix<Grid>> fine_;
   std::vector<CoarseLevel> coarse_;
+  mutable Replay replay_;
 };
 
 }  // namespace sporos::detail

@@ -54,17 +54,23 @@ struct Fold {
 
 // Over the active cells, by whole rows.
 template <class Reducer, class Term, class T, class Grid, class... Other>
-auto fold(std::string_view label, const Term& term, std::type_identity_t<T> neutral, const SparseView<T, Grid>& x,
-          const Other&... other) {
-  typename Reducer::value_type result{};
+void fold_into(const Reducer& result, std::string_view label, const Term& term, std::type_identity_t<T> neutral,
+               const SparseView<T, Grid>& x, const Other&... other) {
   const auto functor = [&]<size_t... I>(std::index_sequence<I...> /*views*/) {
     return Fold<Reducer, Term, SparseView<T, Grid>, I...>{term, neutral, {x, other...}};
   }(std::index_sequence_for<T, Other...>{});
   if constexpr (GainsByStorageOrder<Grid>) {
-    reduce_in_storage_order(label, x.grid(), functor, Reducer(result));
+    reduce_in_storage_order(label, x.grid(), functor, result);
   } else {
-    parallel_reduce(label, pointwise_policy(label, x.grid()), functor, Reducer(result));
+    parallel_reduce(label, pointwise_policy(label, x.grid()), functor, result);
   }
+}
+
+template <class Reducer, class Term, class T, class Grid, class... Other>
+auto fold(std::string_view label, const Term& term, std::type_identity_t<T> neutral, const SparseView<T, Grid>& x,
+          const Other&... other) {
+  typename Reducer::value_type result{};
+  fold_into(Reducer(result), label, term, neutral, x, other...);
   return result;
 }
 

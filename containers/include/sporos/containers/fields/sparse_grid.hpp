@@ -65,7 +65,7 @@ class SparseGrid {
 
   // On the host. Those that look at the cells first throw any error that a kernel left.
 
-  int64_t active_count() const { return storage().snapshot().active_cells; }
+  int64_t active_count() const { return storage().active_count(); }
   int64_t block_count() const { return storage().block_count(); }
   // With its views and lists.
   size_t memory_bytes() const { return storage().memory_bytes(); }

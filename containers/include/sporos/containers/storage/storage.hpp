@@ -74,7 +74,6 @@ struct BrickList : List {
 struct Snapshot {
   List lists[max_depth];  // For each level above the leaf.
   BrickList bricks;       // The last of those.
-  int64_t active_cells = 0;
 };
 
 // Children of one level that are to go: for the leaf a bit for each cell, otherwise a word for each child, by node.
@@ -112,6 +111,7 @@ class GridStorage : public Counted, public FaultSource {
   // As of the last refresh(). Only the host changes the stamp, so that part is always current.
   virtual Version version() const = 0;
 
+  virtual int64_t active_count() = 0;
   virtual int64_t block_count() = 0;
   // Every brick's number is below this.
   virtual int64_t brick_bound() = 0;

@@ -17,6 +17,7 @@ struct ChildLoop : GroupShape {
   static constexpr int unit_items = 1;
   static constexpr int lanes = 1;
   static constexpr size_t scratch_bytes = 0;
+  static constexpr bool batches_units = true;
 
   const ListEntry* entries;
   int64_t count;

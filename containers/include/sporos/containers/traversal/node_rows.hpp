@@ -89,13 +89,12 @@ struct NodeRow<T, N, 0> {
   SPOROS_INLINE NodeRow from_product(const NodeRow& /*a*/, const NodeRow& /*b*/) const { return {}; }
 };
 
-// A node for each of `Count` lanes, which a loop over the lanes takes by component, and a loop over a tile whole. One
-// thread wants each component in a plane of its own for the first, and transposes them in between. Many threads need
-// not.
-template <class T, int N, int Count, bool OneThread>
+// A node for each of `Count` lanes, which a loop over the lanes takes by component, and a loop over a tile whole. The
+// first wants each component in a plane of its own, so they are transposed in between.
+template <class T, int N, int Count>
 class NodeBatch {
   static constexpr int span = max<int>(N, 16 / sizeof(T));
-  static constexpr bool has_planes = OneThread && N > 1;
+  static constexpr bool has_planes = Count > 1 && N > 1;
   static constexpr int width = min(max<int>(span, register_bytes / sizeof(T)), Count);
 
  public:
@@ -127,7 +126,7 @@ class NodeBatch {
     }
   }
 
-  alignas(OneThread ? 64 : 16) T nodes_[Count * N];
+  alignas(Count > 1 ? 64 : 16) T nodes_[Count * N];
   T planes_[has_planes ? Count * N : 1];
 };
 

@@ -72,10 +72,6 @@ struct RowLoop : BrickLoop<Brick> {
   }
 };
 
-struct DoNothing {
-  void operator()() const {}
-};
-
 // Calls f(ListedCell) for each cell of the bricks, whose list and masks must be in the space's memory.
 // before() runs first, once the loop has all its memory.
 template <class Brick, class Space, class Functor, class Before = DoNothing>

@@ -1,4 +1,4 @@
-// How a group walks the nodes around a few particles, in a tile of nodes that have N numbers each.
+// How a thread walks the nodes around a few particles, in a tile of nodes that have N numbers each.
 //
 // A particle's nodes are at the offsets of a Window from its anchor, and a node's weight is the product of one weight
 // for each axis. Axes are counted in *levels*, from the one along which nodes are neighbours in memory. A particle has
@@ -9,7 +9,7 @@
 
 namespace sporos::detail {
 
-template <class Padded, class Window, class T, int N, bool Slopes, int Count, bool OneThread>
+template <class Padded, class Window, class T, int N, bool Slopes, int Count>
 class SplineBatch {
   static constexpr int rank = Padded::rank;
   static constexpr int support = Window::hi - Window::lo + 1;
@@ -20,14 +20,14 @@ class SplineBatch {
  public:
   // Filled in for each lane before any walk.
   int anchors[Count];
-  NodeBatch<T, N, Count, OneThread> terms[Slopes ? 1 + rank : 1];
+  NodeBatch<T, N, Count> terms[Slopes ? 1 + rank : 1];
 
   SPOROS_INLINE T& weight(int level, int k, int lane) { return weights_[level][k][lane]; }
 
   // Once the weights and terms are set, and before any deposit.
   template <class Group>
   SPOROS_INLINE void prepare(const Group& group) {
-    if constexpr (OneThread && std::is_floating_point_v<T>) {
+    if constexpr (std::is_floating_point_v<T>) {
       group.template for_each_lane<Count>(Count, [&](int lane) SPOROS_ALWAYS_INLINE {
         static_for<rows>([&](int row) SPOROS_ALWAYS_INLINE { row_weights_[row][lane] = row_weight(row, lane); });
       });
@@ -35,24 +35,22 @@ class SplineBatch {
     for_each_term([&](auto& term) SPOROS_ALWAYS_INLINE { term.components_to_nodes(); });
   }
 
-  // Adds weight * (value + the sum of slope * offset) to the nodes of one particle. The group needs a barrier first.
-  template <class Group>
-  SPOROS_INLINE void deposit(const Group& group, int lane, Vec<T, N>* tile) {
-    if constexpr (OneThread) {
-      deposit_rows(lane, reinterpret_cast<T*>(tile + anchors[lane]));
-    } else {
-      for_each_node(group, lane, tile, [&](Vec<T, N>& node, const Vec<T, N>& value, int row, int k) {
-        node += row_weight(row, lane) * weights_[0][k][lane] * value;
-      });
-    }
+  // Adds weight * (value + the sum of slope * offset) to the nodes of one particle.
+  SPOROS_INLINE void deposit(int lane, Vec<T, N>* tile) {
+    deposit_rows(lane, reinterpret_cast<T*>(tile + anchors[lane]));
   }
 
   // The same with no weights, and join(node, value) for the sum.
   template <class Group, class Join>
   SPOROS_INLINE void deposit(const Group& group, int lane, Vec<T, N>* tile, const Join& join) {
-    for_each_node(group, lane, tile,
-                  [&](Vec<T, N>& node, const Vec<T, N>& value, int /*row*/, int /*k*/)
-                      SPOROS_ALWAYS_INLINE { join(node, value); });
+    const auto term = [&](int n) SPOROS_ALWAYS_INLINE { return *reinterpret_cast<Vec<T, N>*>(terms[n].node(lane)); };
+    group.for_each(1, rows, support, [&](int /*plane*/, int row, int k) SPOROS_ALWAYS_INLINE {
+      Vec<T, N> value = term(0);
+      static_for<Slopes ? rank : 0>([&](int level) SPOROS_ALWAYS_INLINE {
+        value += static_cast<T>(level == 0 ? k + Window::lo : offset(row, level)) * term(1 + level);
+      });
+      join(tile[anchors[lane] + distance(row) + k + Window::lo], value);
+    });
   }
 
   // Sets each particle's value to the sum of weight * node, and a level's slope to that of weight * node * offset. For
@@ -120,19 +118,6 @@ class SplineBatch {
     });
   }
 
-  // Many threads take one particle's nodes side by side, so no two meet at a node and nothing is atomic.
-  template <class Group, class F>
-  SPOROS_INLINE void for_each_node(const Group& group, int lane, Vec<T, N>* tile, const F& f) {
-    const auto term = [&](int n) SPOROS_ALWAYS_INLINE { return *reinterpret_cast<Vec<T, N>*>(terms[n].node(lane)); };
-    group.for_each(1, rows, support, [&](int /*plane*/, int row, int k) SPOROS_ALWAYS_INLINE {
-      Vec<T, N> value = term(0);
-      static_for<Slopes ? rank : 0>([&](int level) SPOROS_ALWAYS_INLINE {
-        value += static_cast<T>(level == 0 ? k + Window::lo : offset(row, level)) * term(1 + level);
-      });
-      f(tile[anchors[lane] + distance(row) + k + Window::lo], value, row, k);
-    });
-  }
-
   // Over every level but 0, for the nodes of a row from `First` on. One register at a time leaves enough of them.
   template <int First>
   SPOROS_INLINE void sum_columns(int lane, const T* row, Sums<Node, rank> (&columns)[support]) const {
@@ -183,9 +168,8 @@ class SplineBatch {
     return total;
   }
 
-  alignas(OneThread ? 64 : 16) T row_weights_[OneThread ? rows : 1][Count];
-  // A device's threads read different weights of one lane, which must not share a bank.
-  alignas(OneThread ? 64 : 16) T weights_[rank][support][OneThread ? Count : Count + 1];
+  alignas(Count > 1 ? 64 : alignof(T)) T row_weights_[rows][Count];
+  alignas(Count > 1 ? 64 : alignof(T)) T weights_[rank][support][Count];
 };
 
 }  // namespace sporos::detail

@@ -33,7 +33,7 @@ struct StoredCells : BrickShape<BrickOf<Tree>> {
       : count(grid.brick_bound()),
         masks(grid.arrays().masks[Topology<Tree>::leaf]),
         grid_stamp(&grid.arrays().status->version.stamp),
-        is_thin(grid.snapshot().active_cells < grid.snapshot().bricks.count * Brick::volume() / 32) {
+        is_thin(grid.active_count() < grid.snapshot().bricks.count * Brick::volume() / 32) {
     // Where most of the storage is free, the list is the shorter way.
     if (const List listed = grid.snapshot().bricks; listed.count < count / 2) {
       bricks = listed.entries;

@@ -18,6 +18,10 @@ concept IsBackend = requires(float& sum, int* lock) {
   { B::Thresholds::chunk_items } -> std::convertible_to<int>;
   // Up to how many particles a thread should search for their bounding box, to spare the rest of their tile.
   { B::Thresholds::searched_items } -> std::convertible_to<int>;
+  // The most of them that one thread, or one thread block, takes to a tile or from it.
+  { B::Thresholds::bin_items } -> std::convertible_to<int>;
+  // How far they may stray from their brick before they are sorted again. A tile is wider by that much.
+  { B::Thresholds::slack_cells } -> std::convertible_to<int>;
   // A thread of a team, with its barriers and collectives.
   requires std::derived_from<typename B::Member, MemberBase>;
   { B::max_team_size(1) } -> std::convertible_to<int>;

@@ -1,7 +1,7 @@
 // The half of a back end that needs no user type. The other half is in backend.hpp.
 #pragma once
 
-#include <sporos/core/dispatch/spaces.hpp>
+#include <sporos/core/memory/fills.hpp>
 
 namespace sporos::detail {
 
@@ -33,6 +33,9 @@ class Runtime {
   virtual void wait(AnySpace space) = 0;
   // Waits for every instance, and for kernels that others launched.
   virtual void wait_for_all() = 0;
+  // Whether Sporos has given work to more than one instance. Until it does, their order needs no wait: the first use
+  // of a second one waits for the device.
+  virtual bool has_many_instances() { return false; }
 
   virtual size_t total_memory() = 0;
   // Returns null when the memory is not available.
@@ -54,11 +57,13 @@ class Runtime {
   virtual size_t decommit(AddressRange range, size_t committed, size_t bytes) noexcept = 0;
   virtual void release(AddressRange range, size_t committed) noexcept = 0;
 
-  // In the instance's order. Either side may be host memory; wait before reading it.
+  // In the instance's order. Either side may be host memory; wait before reading or changing it.
   virtual void copy(AnySpace space, void* to, const void* from, size_t bytes) = 0;
   virtual void set_bytes(AnySpace space, void* to, unsigned char byte, size_t bytes) = 0;
   // Copies the first `period` bytes over the rest.
   virtual void repeat(AnySpace space, void* data, size_t period, size_t bytes) = 0;
+  // For a device.
+  virtual void run_fills(AnySpace /*space*/, const FillBatch& /*batch*/) {}
 
   // Stable, by keys below 2^key_bits.
   virtual void sort(AnySpace space, SortArrays& arrays, int64_t count, int key_bits) = 0;
@@ -69,16 +74,14 @@ class Runtime {
 
 Runtime& runtime(AnySpace space);
 
-// Sets `count` items of `size` bytes each to the host object at `value`.
-void fill_items(AnySpace space, void* to, int64_t count, const void* value, size_t size);
+void fetch_bytes(AnySpace space, void* to, const void* from, size_t bytes);
 
 // Reads an object from the space's memory, after the work that is queued there.
 template <class T>
 T fetch(AnySpace space, const T* from) {
   if (space.on_host()) return *from;
   T value{};
-  runtime(space).copy(space, &value, from, sizeof(T));
-  runtime(space).wait(space);
+  fetch_bytes(space, &value, from, sizeof(T));
   return value;
 }
 

@@ -53,9 +53,13 @@ class FaultSource {
   // For the owner's destructor. An error that was never thrown is printed, so that it is not lost.
   void stop_watching() noexcept;
 
-  // Whether a kernel may have used the owner since the last call, without the host knowing. The caller takes over the
+  // Where a kernel may have used the owner since the last call, without the host knowing. The caller takes over the
   // duty to look at the Fault.
-  bool take_exposure();
+  enum class Exposure : std::uint8_t { none, own_instance, anywhere };
+  Exposure take_exposure();
+  bool is_exposed() const;
+  // The owner has queued work that any later kernel must come after, on whatever stream.
+  void put_before_later_kernels();
   void clear_fault();
   // `fault` is a copy of the Fault.
   [[noreturn]] void clear_and_throw(const Fault& fault);
@@ -72,6 +76,8 @@ class FaultSource {
   std::vector<std::string> kernels_;
   // The instances whose synchronising calls look at the Fault.
   std::vector<AnySpace> instances_;
+  Exposure exposure_ = Exposure::none;
+  bool has_queued_work_ = false;
   // Threads, by the address of a thread-local variable.
   const void* driver_ = nullptr;
   const void* last_user_ = nullptr;

@@ -25,6 +25,11 @@ struct LoopPolicy {
   }
 };
 
+// A functor for a loop that does all its work itself.
+struct DoNothing {
+  SPOROS_INLINE void operator()() const {}
+};
+
 // The loop, with the policy's instance, traits and block_dim.
 template <class Policy, class Loop>
 LoopPolicy<typename Policy::execution_space, Loop, typename Policy::tuning> with_loop(const Policy& policy,

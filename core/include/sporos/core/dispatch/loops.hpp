@@ -33,6 +33,10 @@ struct GroupShape {
   static constexpr bool likely_vectorises = false;
   // Whether several groups may run the same unit, each with a part of the set bits of its one loop over a mask.
   static constexpr bool is_divisible = false;
+  // Whether a unit is too small for StaticBatchSize to batch its elements, so that it batches units.
+  static constexpr bool batches_units = false;
+  // Whether a device gives each unit a thread block, and not a warp. That group is only an IsItemGroup.
+  static constexpr bool takes_thread_block = false;
 };
 
 // Arrays, and structs with const members, are trivially copyable but cannot be assigned.
@@ -58,21 +62,25 @@ struct AnyCallback {
   }
 };
 
-// The threads that run one unit of a GroupShape. All of them make each call. The bits of a mask are counted in *runs*
-// of adjacent cells, and a cell's place in its run is its *lane*.
+// The threads that run one unit of a GroupShape. All of them make each call.
 template <class G>
-concept IsGroup = requires(const G& group, AnyCallback f, const uint64_t* mask, float* values) {
+concept IsItemGroup = requires(const G& group, AnyCallback f) {
   { G::is_one_thread } -> std::convertible_to<bool>;
   { group.scratch() } -> std::same_as<char*>;
   group.barrier();
+  // f(i) on some thread for each.
+  group.for_each(1, f);
+};
+
+// One that can also walk a brick. The bits of a mask are counted in *runs* of adjacent cells, and a cell's place in its
+// run is its *lane*.
+template <class G>
+concept IsGroup = IsItemGroup<G> && requires(const G& group, AnyCallback f, const uint64_t* mask, float* values) {
   // Copies a value to the scratch, where the group can read it after finish_staging.
   group.stage(values[0], values[1]);
   group.finish_staging();
-  // f(i), or f(plane, row, column), on some thread for each.
-  group.for_each(1, f);
+  // f(plane, row, column) on some thread for each.
   group.for_each(1, 1, 1, f);
-  // The same for a count that is usually the most. Each loop over one count gives a thread the same lanes.
-  group.template for_each_lane<16>(1, f);
   // f(the group, or one of a fixed size whose loops of constant length unroll).
   group.unrolled(f);
   // f(run, lane) for each set bit.
@@ -81,6 +89,15 @@ concept IsGroup = requires(const G& group, AnyCallback f, const uint64_t* mask, 
   group.template for_each_padded<64, 8>(mask, f);
   // values[bit] = f(run, lane) for each set bit. With `true`, f may also run for such clear bits.
   group.template store_each_set<64, 8, true>(mask, values, f, NothingAhead{});
+};
+
+// One that can walk items which are stored in chunks. A *batch* is those that one thread takes through a step together:
+// a chunk on the host, and one item on a device.
+template <class G>
+concept IsChunkGroup = IsItemGroup<G> && requires(const G& group, AnyCallback f) {
+  // f(lanes, chunk, first lane, size) on some thread for each batch of so many items. `lanes` has for_each(size, f),
+  // and for_each_lane<Most>(size, f) for a size that is usually the most.
+  group.template for_each_batch<16>(1, f);
 };
 
 // A unit is one call on each thread of a team.

@@ -131,6 +131,11 @@ SPOROS_INLINE uint64_t fetch_or(uint64_t* word, uint64_t bits) {
   SPOROS_ON_HOST(return __atomic_fetch_or(word, bits, __ATOMIC_RELAXED);)
 }
 
+SPOROS_INLINE int atomic_exchange(int* word, int value) {
+  SPOROS_ON_DEVICE(return atomicExch(word, value);)
+  SPOROS_ON_HOST(return __atomic_exchange_n(word, value, __ATOMIC_RELAXED);)
+}
+
 SPOROS_INLINE void clear_bits(uint64_t* word, uint64_t bits) {
   SPOROS_ON_DEVICE(atomicAnd(reinterpret_cast<unsigned long long*>(word), ~bits);)
   SPOROS_ON_HOST(__atomic_fetch_and(word, ~bits, __ATOMIC_RELAXED);)

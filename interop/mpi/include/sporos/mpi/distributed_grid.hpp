@@ -77,7 +77,7 @@ class DistributedGrid : SparseGrid<Tree, Space> {
   int comm_size() const { return partition().ranks().size(); }
   // The rank that has the cell, or would if it were active.
   int owner(const Coord& c) const { return partition().owner(detail::to_rank<4>(c)); }
-  int64_t owned_count() const { return partition().owned().active_cells; }
+  int64_t owned_count() const { return partition().owned_count(); }
   // Cells and values so far, without the few bytes of each collective call.
   int64_t bytes_sent() const { return partition().ranks().bytes_sent(); }
   friend bool operator==(const DistributedGrid& a, const DistributedGrid& b) { return a.local() == b.local(); }

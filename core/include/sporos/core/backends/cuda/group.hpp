@@ -82,11 +82,6 @@ class Group {
     for (Index i = slice_.rank; i < count; i += slice_.size) f(i);
   }
 
-  template <int Most, class F>
-  SPOROS_DEVICE void for_each_lane(int count, const F& f) const {
-    for_each(count, f);
-  }
-
   // Calls f with a copy of the group. For a whole warp the copy's size is a constant, so loops of constant length
   // unroll.
   template <class F>

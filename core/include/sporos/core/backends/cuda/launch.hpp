@@ -12,8 +12,9 @@ inline constexpr int safe_block_threads = 256;
 // What a kernel needs of its thread blocks. A slice is a group, or a thread of a team with its lanes.
 struct Needs {
   int64_t units = 0;
-  int max_threads = 0;    // From LaunchBounds; 0 for none.
-  int exact_threads = 0;  // From a team size; 0 for any.
+  int max_threads = 0;     // From LaunchBounds; 0 for none.
+  int exact_threads = 0;   // From a team size; 0 for any.
+  int useful_threads = 0;  // The most that a unit can keep busy; 0 for any.
   int slice_threads = 1;
   bool whole_slices = false;
   // Level 0 is shared memory, and level 1 is device memory.
@@ -27,7 +28,11 @@ struct Needs {
 
 Needs team_needs(const TeamRequest& request);
 
+// What a thread block can have, less a little for the kernel's own.
+size_t most_shared_bytes();
+
 struct Shape {
+  const void* kernel;
   int threads;
   size_t shared_bytes;
   size_t global_bytes;  // For each thread block.
@@ -40,6 +45,9 @@ Shape choose_shape(Launch& launch, const void* kernel, const Needs& needs);
 
 // Throws LaunchError unless `status`, a cudaError_t, is success.
 void check_launch(const Launch& launch, int status);
+
+// Where a kernel of the instance goes.
+CUstream_st* stream_for_kernel(AnySpace space);
 
 // Device memory that lasts until the work which is queued during its life is done.
 class Workspace {

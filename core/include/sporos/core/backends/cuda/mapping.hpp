@@ -4,6 +4,7 @@
 // and so do reducers that do not commute.
 #pragma once
 
+#include <sporos/core/backends/cuda/block_group.hpp>
 #include <sporos/core/backends/cuda/group.hpp>
 #include <sporos/core/backends/cuda/launch.hpp>
 #include <sporos/core/backends/cuda/member.hpp>
@@ -53,7 +54,9 @@ struct Mapping<Loop, Batch, Ordered> {
   static constexpr bool scratch_is_shared = scratch_bytes * (warp_size / width) <= Thresholds::shared_scratch_bytes;
   static constexpr int scratch_level = scratch_is_shared ? 0 : 1;
 
-  using Own = Group<width, scratch_is_shared, Ordered, Batch>;
+  static constexpr int group_units = Loop::batches_units && !Ordered ? Batch : 1;
+
+  using Own = Group<width, scratch_is_shared, Ordered, Loop::batches_units ? 1 : Batch>;
   static_assert(IsGroup<Own>);
 
   static Needs needs(const Loop& /*loop*/) {
@@ -62,12 +65,18 @@ struct Mapping<Loop, Batch, Ordered> {
     return needs;
   }
   static int64_t chunks(const Loop& loop, int threads) {
-    return ceil_div(loop.count << part_bits(loop), ceil_div(threads, width));
+    return ceil_div(loop.count << part_bits(loop), ceil_div(threads, width) * group_units);
   }
   SPOROS_DEVICE static int repeating_lanes(const Loop& /*loop*/) { return 1; }
 
   template <class Visit>
   SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, GlobalScratch global, const Visit& visit) {
+    static_for<group_units>([&](int k) { run_unit(loop, chunk * group_units + k, global, visit); });
+  }
+
+ private:
+  template <class Visit>
+  SPOROS_DEVICE static void run_unit(const Loop& loop, int64_t chunk, GlobalScratch global, const Visit& visit) {
     const Slice slice(width);
     const int64_t place = chunk * ((blockDim.x + width - 1) / width) + slice.index;
     const int bits = part_bits(loop);
@@ -79,7 +88,6 @@ struct Mapping<Loop, Batch, Ordered> {
     if constexpr (scratch_bytes > 0) slice.barrier();  // The next unit reuses the scratch.
   }
 
- private:
   // Each unit is cut into 2^bits parts, with a warp for each.
   SPOROS_FUNCTION static int part_bits([[maybe_unused]] const Loop& loop) {
     if constexpr (Loop::is_divisible && width == warp_size) {
@@ -90,6 +98,27 @@ struct Mapping<Loop, Batch, Ordered> {
     } else {
       return 0;
     }
+  }
+};
+
+template <GroupLoop Loop, int Batch, bool Ordered>
+  requires(Loop::takes_thread_block)
+struct Mapping<Loop, Batch, Ordered> {
+  static_assert(IsChunkGroup<BlockGroup<Batch>> && !Ordered);
+  static constexpr size_t scratch_bytes = round_up(Loop::scratch_bytes, 16);
+  static constexpr bool is_always_shared = scratch_bytes <= Thresholds::shared_block_bytes;
+
+  static Needs needs(const Loop& /*loop*/) {
+    Needs needs{.useful_threads = Loop::group_width};
+    needs.block_bytes[is_always_shared || scratch_bytes <= most_shared_bytes() ? 0 : 1] = scratch_bytes;
+    return needs;
+  }
+  static int64_t chunks(const Loop& loop, int /*threads*/) { return loop.count; }
+
+  template <class Visit>
+  SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, GlobalScratch global, const Visit& visit) {
+    const bool is_shared = is_always_shared || global.block_bytes == 0;
+    loop.unit(BlockGroup<Batch>(is_shared ? dynamic_shared_memory() : global.own()), chunk, visit);
   }
 };
 

@@ -12,15 +12,16 @@ auto kernel_for() {
   return entry_point<Body, Tuning::max_threads, Tuning::min_blocks>();
 }
 
-// Every kernel is launched here.
+// Every kernel is launched here. Its address is the one that was prepared: each file that uses it may have another.
 template <class Tuning, class Body>
-void queue(const Launch& launch, int64_t blocks, int threads, size_t shared_bytes, const Body& body) {
+void queue(const Launch& launch, int64_t blocks, const Shape& shape, const Body& body) {
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(static_cast<unsigned>(blocks));
-  config.blockDim = dim3(static_cast<unsigned>(threads));
-  config.dynamicSmemBytes = shared_bytes;
-  config.stream = stream_of(launch.space());
-  check_launch(launch, cudaLaunchKernelEx(&config, kernel_for<Tuning, Body>(), body));
+  config.blockDim = dim3(static_cast<unsigned>(shape.threads));
+  config.dynamicSmemBytes = shape.shared_bytes;
+  config.stream = stream_for_kernel(launch.space());
+  const auto kernel = reinterpret_cast<decltype(kernel_for<Tuning, Body>())>(const_cast<void*>(shape.kernel));
+  check_launch(launch, cudaLaunchKernelEx(&config, kernel, body));
 }
 
 template <class Tuning, class Map, class Body, class Loop>
@@ -41,7 +42,7 @@ void for_each(Launch& launch, const Loop& loop, const Functor& functor) {
   const int64_t wave = min<int64_t>(chunks, shape.global_bytes > 0 ? shape.resident_blocks : INT32_MAX);
   const Workspace scratch(launch.space(), saturating_product(static_cast<size_t>(wave), shape.global_bytes));
   for (int64_t first = 0; first < chunks; first += wave) {
-    queue<Tuning>(launch, min(wave, chunks - first), shape.threads, shape.shared_bytes,
+    queue<Tuning>(launch, min(wave, chunks - first), shape,
                   Body{loop, functor, {scratch.as<char>(), shape.global_bytes}, first});
   }
 }
@@ -74,14 +75,15 @@ void reduce_or_scan(Launch& launch, const Loop& loop, const Functor& functor, co
             {chunks, block_chunks, partials.as<Value>(), {scratch.as<char>(), shape.global_bytes}},
             outcome};
   if constexpr (is_scan) {
-    if (blocks > 1) queue<Tuning>(launch, blocks - 1, shape.threads, shape.shared_bytes, body);
+    if (blocks > 1) queue<Tuning>(launch, blocks - 1, shape, body);
     body.is_final = true;
   }
-  queue<Tuning>(launch, blocks, shape.threads, shape.shared_bytes, body);
+  queue<Tuning>(launch, blocks, shape, body);
   if constexpr (!is_scan) {
     if (blocks > 1) {
-      queue<detail::Tuning<Join::threads, 1, 1>>(launch, 1, Join::threads, 0,
-                                                 Join{reduction, partials.as<Value>(), blocks, outcome});
+      using Bounds = detail::Tuning<Join::threads, 1, 1>;
+      const Shape one_block{reinterpret_cast<const void*>(kernel_for<Bounds, Join>()), Join::threads, 0, 0, 1};
+      queue<Bounds>(launch, 1, one_block, Join{reduction, partials.as<Value>(), blocks, outcome});
     }
   }
   if (!host_waits) return;

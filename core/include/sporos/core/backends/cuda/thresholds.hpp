@@ -11,6 +11,11 @@ struct Thresholds {
   static constexpr int overlapped_items = 1;
   static constexpr int chunk_items = 32;
   static constexpr int searched_items = 16;
+  static constexpr int bin_items = 2048;
+  static constexpr int slack_cells = 1;
+
+  // See Fills::is_cheap.
+  static constexpr size_t cheap_fill_bytes = size_t{32} << 20;
 
   // A loop of fewer units than this leaves much of a large device idle, so several warps share each one.
   static constexpr int64_t busy_warps = 4096;
@@ -18,6 +23,8 @@ struct Thresholds {
   static constexpr int ordered_items = 4;
   // A warp's scratch is in shared memory up to this size, which every device gives beside that of a reduction.
   static constexpr size_t shared_scratch_bytes = size_t{24} << 10;
+  // So is a thread block's up to this size, and beyond it on the devices that have room.
+  static constexpr size_t shared_block_bytes = size_t{60} << 10;
 };
 
 }  // namespace sporos::detail::cuda

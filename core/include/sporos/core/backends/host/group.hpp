@@ -60,6 +60,12 @@ class Group {
     for_lanes<Most>(f);
   }
 
+  template <int Lanes, class F>
+  SPOROS_INLINE void for_each_batch(int count, const F& f) const {
+    for_batches<Batch>(0, ceil_div(count, Lanes),
+                       [&](int chunk) SPOROS_ALWAYS_INLINE { f(*this, chunk, 0, min(Lanes, count - chunk * Lanes)); });
+  }
+
   template <class F>
   SPOROS_INLINE void unrolled(const F& f) const {
     f(*this);

@@ -11,6 +11,11 @@ struct Thresholds {
   static constexpr int overlapped_items = 32;
   static constexpr int chunk_items = 16;
   static constexpr int searched_items = 1024;
+  static constexpr int bin_items = unit_items;
+  static constexpr int slack_cells = 0;
+
+  // See Fills::is_cheap.
+  static constexpr size_t cheap_fill_bytes = 1024;
 
   // What is worth waking the threads for: the rest of a user's loop, the items of one of the library's own, a copy.
   static constexpr int shared_nanoseconds = 3000;

@@ -46,9 +46,11 @@ class Worker<Loop, Batch> {
     char* scratch = local;
     if constexpr (!on_stack) scratch = scratch_.template as<char>();
     constexpr bool is_for = is_for_visitor<Visit>;
-    using Own = Group<Batch, is_for && Loop::likely_vectorises, is_for>;
-    const IsGroup auto group = Own(scratch, streams_, &visit.functor);
-    for (int64_t unit = first; unit < last; ++unit) loop.unit(group, unit, visit);
+    using Own = Group<Loop::batches_units ? 1 : Batch, is_for && Loop::likely_vectorises, is_for>;
+    static_assert(IsGroup<Own> && IsChunkGroup<Own>);
+    const Own group(scratch, streams_, &visit.functor);
+    constexpr int units = Loop::batches_units ? Batch : 1;
+    for_batches<units>(first, last, [&](int64_t unit) SPOROS_ALWAYS_INLINE { loop.unit(group, unit, visit); });
   }
 
  private:

@@ -115,6 +115,7 @@ class Partition : public Counted {
   virtual Checks checks() = 0;
   // Throws Error if the local grid has been changed from outside, or a ghost has been written.
   virtual const Snapshot& owned() = 0;
+  virtual int64_t owned_count() = 0;
   // Loops over the local grid skip the ghosts while the work runs. It must leave the topology alone.
   virtual void hide_ghosts_from(const Work& work) = 0;
 
