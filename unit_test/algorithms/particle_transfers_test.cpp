@@ -90,7 +90,11 @@ static void expect_round_trip_matches(const Grid& grid, int crowd = 0, bool acti
   using P = Parcel<T, R>;
   using Vec = sp::Vec<S, R>;
   const std::vector<P> parcels = random_parcels<T, R>(dx, crowd);
-  const auto particles = particles_of(grid, parcels, dx);
+  // They get to their places from up to a cell away, which is not far enough for a device to sort them again.
+  std::vector<P> starts = parcels;
+  for (P& p : starts) p.x -= p.slope * static_cast<T>(dx);
+  const auto particles = particles_of(grid, starts, dx);
+  sp::parallel_for(sp::ParticlePolicy(particles), SPOROS_LAMBDA(P & p) { p.x += p.slope * static_cast<T>(dx); });
   const sp::SparseView<S, Grid> mass("mass", grid);
   const sp::SparseView<Vec, Grid> momentum("momentum", grid);
 
@@ -179,6 +183,58 @@ TEST_F(Splines, CubicWiderThanABlock) {
 TEST_F(Splines, CubicInOneDimension) {
   expect_round_trip_matches<sp::Cubic, double, false, float>(GridOf<MainSpace, P<>, B<3>, D<20>>("grid", -99, 99), 0,
                                                              false);
+}
+
+// Each transfer moves them, at speeds that take some beyond their brick in every few steps, and at last out of the
+// domain.
+SPACE_TEST(ParticleTransfers, FollowParticlesThatDrift) {
+  using Grid = GridOf<Space, P<>, B<4, 4>>;
+  using P = Parcel<double, 2>;
+  using Vec = sp::Vec<double, 2>;
+  using Moments = sp::Vec<double, 3>;
+  const Grid grid("tank", {0, 0}, {24, 24});
+  const sp::SparseView<double, Grid> mass("mass", grid);
+  const sp::SparseView<Vec, Grid> places("places", grid);
+  std::vector<P> parcels(300);
+  Vec centre{}, speed{};
+  for (int n = 0; n < 300; ++n) {
+    P& p = parcels[static_cast<size_t>(n)];
+    centre += p.x = {10 + n % 20 / 8.0, 10 + n / 20 / 8.0};
+    speed += p.v = {n % 7 / 16.0 - 0.125, 0.125 - n % 5 / 16.0};
+  }
+  const auto particles = particles_of(grid, parcels, 1);
+  const sp::ParticlePolicy<sp::Particles<P, Grid>, sp::StaticBatchSize<2>> policy(particles);
+  const auto deposit = SPOROS_LAMBDA(P & p) {
+    if (++p.calls % 5 == 0) p.x += p.v;
+    return 1.0;
+  };
+  const auto place = SPOROS_LAMBDA(typename Grid::Cell c, Moments & sum) {
+    places(c) = {c.coord()[0], c.coord()[1]};
+    sum += mass(c) * Moments{1, c.coord()[0], c.coord()[1]};
+  };
+  const auto collect = SPOROS_LAMBDA(P & p, const Vec& found) {
+    if (p.calls % 5 != 0) p.mass += norm(found - p.x);
+    p.x += p.v;
+  };
+
+  int step = 1;
+  for (; step < 100; ++step) {
+    grid.clear();
+    if (throws<sp::DomainError>([&] { sp::to_grid<sp::Quadratic>("out", policy, mass, deposit); }, {"has nodes"}))
+      break;
+    Moments sum{};
+    sp::parallel_reduce(sp::ActivePolicy(grid), place, sum);
+    ASSERT_LT(norm(sum - Moments{300, centre[0], centre[1]}), 1e-9) << step;
+    sp::from_grid<sp::Quadratic>("back", decltype(policy)(policy).block_dim(step % 2 == 0 ? 7 : 300), places, collect);
+    centre += (step % 5 == 0 ? 2.0 : 1.0) * speed;
+  }
+  // The first to pass 22.5 starts at 12.375, and needs 41 moves of a quarter.
+  EXPECT_EQ(step, 36);
+  EXPECT_EQ(grid.active_count(), 0);
+  for (const P& p : to_vector(sp::pack(particles))) {
+    EXPECT_EQ(p.calls, 35);
+    EXPECT_LT(p.mass, 1e-9);
+  }
 }
 
 // APIC keeps mass, momentum and angular momentum on the way out, and an affine field on the way back.

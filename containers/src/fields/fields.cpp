@@ -43,6 +43,22 @@ struct ResetValues {
   }
 };
 
+// The same with a thread for each word of each cell, where there are threads to spare.
+template <class Word>
+struct ResetWords {
+  Removal removal;
+  Word* data;
+  int64_t item_words;
+
+  SPOROS_FUNCTION void operator()(int64_t i) const {
+    const int64_t n = i / (removal.brick_cells * item_words);
+    const int64_t in_brick = i % (removal.brick_cells * item_words);
+    const int64_t cell = in_brick / item_words;
+    if ((removal.word(n, cell / 64) >> cell % 64 & 1) == 0) return;
+    data[removal.brick(n) * removal.brick_cells * item_words + in_brick] = data[in_brick % item_words];
+  }
+};
+
 class Values final : public FieldStorage, Field {
  public:
   Values(const Shared<GridStorage>& grid, std::string_view label, const void* background, size_t size)
@@ -86,8 +102,14 @@ class Values final : public FieldStorage, Field {
   size_t extra_bytes() const override { return header_.bytes(); }
   void reset(const Removal& removal) override {
     with_word_for(cells->item_bytes(), data(), data(), [&]<class Word>(Word /*type*/) {
-      launch(parallel_for, "sporos::remove::values", space(), removal.brick_count(),
-             ResetValues<Word>{removal, cells->as<Word>(), static_cast<int64_t>(cells->item_bytes() / sizeof(Word))});
+      const auto words = static_cast<int64_t>(cells->item_bytes() / sizeof(Word));
+      if (space().on_host()) {
+        launch(parallel_for, "sporos::remove::values", space(), removal.brick_count(),
+               ResetValues<Word>{removal, cells->as<Word>(), words});
+      } else {
+        launch(parallel_for, "sporos::remove::values", space(), removal.brick_count() * removal.brick_cells * words,
+               ResetWords<Word>{removal, cells->as<Word>(), words});
+      }
     });
   }
 
