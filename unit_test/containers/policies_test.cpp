@@ -46,6 +46,8 @@ SPACE_TEST(ActivePolicies, TraitsNeverChangeTheCells) {
   using Tuned = sp::ActivePolicy<Sheet<Space>, sp::StaticBatchSize<3>, sp::IndexType<int>, sp::LaunchBounds<128, 2>>;
   for (const int block_dim : {1, 7, 45, 128}) expect_each_cell_once(grid, Tuned(grid).block_dim(block_dim));
   EXPECT_TRUE(throws<sp::LaunchError>([&] { visits(Tuned(grid).block_dim(256)); }, {"256", "128"}));
+  using Narrow = sp::ActivePolicy<Sheet<Space>, sp::IndexType<std::int8_t>>;
+  EXPECT_TRUE(throws<sp::LaunchError>([&] { visits(Narrow(grid)); }, {std::to_string(grid.active_count()), "127"}));
 }
 
 SPACE_TEST(ActivePolicies, MinLocTakesTheEarliestCell) {

@@ -134,6 +134,23 @@ TEST(Budget, OfAConjugateGradientIteration) {
   }
 }
 
+TEST(Budget, OfAnIterationWithNoDirichletFace) {
+  const Box box;
+  sp::transform(sp::ActivePolicy(box.grid), box.b, [](Grid::Cell c) { return c.coord()[0] < 6 ? 1.0f : -1.0f; });
+  const sp::Poisson<float, Grid> poisson(box.grid, sp::Boundary::neumann());
+  EXPECT_EQ(box.cost_of_one([&](auto options) { poisson.solve(box.x, box.b, options); }).waits, 4);
+}
+
+TEST(Budget, OfAKernelThatHoldsTheGrid) {
+  const Box box;
+  const Cost cost = cost_of([&] {
+    sp::transform(sp::ActivePolicy(box.grid), box.x, [grid = box.grid](Grid::Cell) { return grid.is_active(0, 0, 0); });
+    sp::fill(box.b, 2);
+  });
+  EXPECT_LE(cost.waits, 3);
+  EXPECT_EQ(cost.device_waits, 1);
+}
+
 TEST(Budget, OfAVCycle) {
   const Box box;
   const sp::Poisson<float, Grid> poisson(box.grid);

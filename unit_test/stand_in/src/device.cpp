@@ -97,6 +97,12 @@ cudaError_t cudaSetDevice(int ordinal) { return ordinal == 0 ? cudaSuccess : ref
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr which, int ordinal) {
   if (ordinal != 0) return refuse(cudaErrorInvalidDevice);
   switch (which) {
+    case cudaDevAttrComputeCapabilityMajor:
+      *value = 9;
+      break;
+    case cudaDevAttrComputeCapabilityMinor:
+      *value = 0;
+      break;
     case cudaDevAttrMultiProcessorCount:
       *value = multiprocessors;
       break;

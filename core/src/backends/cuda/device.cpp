@@ -36,6 +36,11 @@ cuda::Device start_device() {
     check(cudaDeviceGetAttribute(&value, which, device.ordinal), "cudaDeviceGetAttribute");
     return value;
   };
+  const int capability =
+      10 * attribute(cudaDevAttrComputeCapabilityMajor) + attribute(cudaDevAttrComputeCapabilityMinor);
+  for (const cuda::Architecture& row : cuda::architectures) {
+    if (row.capability <= capability) device.architecture = row;
+  }
   device.multiprocessors = attribute(cudaDevAttrMultiProcessorCount);
   device.threads_per_multiprocessor = attribute(cudaDevAttrMaxThreadsPerMultiProcessor);
   device.max_shared_bytes = static_cast<size_t>(attribute(cudaDevAttrMaxSharedMemoryPerBlockOptin));

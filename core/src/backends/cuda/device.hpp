@@ -1,6 +1,7 @@
 // The device that this process uses, and the errors of CUDA's calls.
 #pragma once
 
+#include <sporos/core/backends/cuda/thresholds.hpp>
 #include <sporos/core/dispatch/spaces.hpp>
 
 #include <cuda_runtime.h>
@@ -12,6 +13,7 @@ void check(cudaError_t status, const char* call);
 
 struct Device {
   int ordinal = 0;
+  Architecture architecture = architectures[0];
   int multiprocessors = 0;
   int threads_per_multiprocessor = 0;
   size_t max_shared_bytes = 0;  // For a thread block that opts in.

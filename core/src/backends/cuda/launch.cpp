@@ -12,10 +12,6 @@ namespace {
 
 using std::to_string;
 
-// Sizes that fill whole warps, in the order of preference where they keep equally many threads resident. Larger blocks
-// start and finish less evenly.
-constexpr int preferred_sizes[] = {256, 128, 512, 64, 32, 1024};
-
 // What the driver says about a kernel, asked once.
 class Kernel {
  public:
@@ -54,8 +50,12 @@ int default_threads(Launch& launch, Kernel& kernel, const Needs& needs) {
   // A caller may size its scratch by team_size_max.
   if (needs.whole_slices) most = std::min(most, safe_block_threads);
   const auto resident_threads = [&](int threads) {
-    return threads > most ? 0 : threads * kernel.resident_blocks(threads, needs.bytes(0, threads));
+    return threads == 0 || threads > most ? 0 : threads * kernel.resident_blocks(threads, needs.bytes(0, threads));
   };
+  // In the order of preference where they keep equally many threads resident. Larger blocks start and finish less
+  // evenly.
+  const int preferred_sizes[] = {
+      needs.useful_threads, device().architecture.block_threads, 256, 128, 512, 64, 32, 1024};
   int best = 0;
   for (const int threads : preferred_sizes) {
     if (resident_threads(threads) == 0) continue;
@@ -128,7 +128,12 @@ Shape choose_shape(Launch& launch, const void* function, const Needs& needs) {
   }
   const size_t blocks = std::min(static_cast<size_t>(resident) * static_cast<size_t>(multiprocessors),
                                  budget / std::max<size_t>(global_bytes, 1));
-  return {function, threads, shared_bytes, global_bytes, static_cast<int>(blocks)};
+  return {function,
+          threads,
+          shared_bytes,
+          global_bytes,
+          static_cast<int>(blocks),
+          device().architecture.busy_warps * multiprocessors};
 }
 
 void check_launch(const Launch& launch, int status) {

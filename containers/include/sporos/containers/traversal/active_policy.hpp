@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sporos/containers/traversal/cell_loop.hpp>
-#include <sporos/core/dispatch/traits.hpp>
+#include <sporos/core/dispatch/launch.hpp>
 
 namespace sporos {
 namespace detail {
@@ -123,6 +123,7 @@ class ActivePolicy
   auto loop(std::string_view label) const {
     if constexpr (level < Tree::shape.leaf()) {
       const detail::List children = grid_->snapshot().lists[level];
+      detail::check_range<typename Base::index_type>(label, 0, children.count);
       return detail::ChildLoop<Tree, level>{{}, children.entries, window_.empty() ? 0 : children.count, window_};
     } else {
       return cell_loop<As, Result>(label, SourceTypes{}, std::make_index_sequence<SourceTypes::size>{});
@@ -152,6 +153,10 @@ class ActivePolicy
     (detail::require_field_of(grid_.get(), &detail::item<I>(sources_).view.storage(), label), ...);
     detail::BrickList bricks = part_.is_set ? part_.bricks : grid_->snapshot().bricks;
     if (window_.empty()) bricks.count = 0;
+    // The count may cost a wait, so it is taken only if the bricks could hold too many.
+    if (std::cmp_greater(bricks.count * detail::BrickOf<Tree>::volume(),
+                         std::numeric_limits<typename Base::index_type>::max()))
+      detail::check_range<typename Base::index_type>(label, 0, grid_->active_count());
     detail::Topology<Tree> tree(grid_->arrays());
     if (part_.shown_masks != nullptr) tree.masks[Tree::shape.leaf()] = part_.shown_masks;
     return detail::CellLoop<Tree, As, Result, typename Source::Stencil...>{

@@ -72,7 +72,7 @@ class ActiveTeamPolicy
   template <class Functor>
   auto loop(std::string_view label) const {
     const detail::List blocks = grid_->snapshot().lists[Tree::shape.block_level()];
-    detail::check_range<int>(label, 0, blocks.count);
+    detail::check_range<int, typename Base::index_type>(label, 0, blocks.count);
     return detail::BlockLoop<Tree, Member>{
         {}, blocks.entries, blocks.count, this->request(label), detail::Topology<Tree>(grid_->arrays())};
   }

@@ -12,11 +12,11 @@ template <class Map, class Loop, class Functor>
 struct ForKernel {
   Loop loop;
   Functor functor;
-  GlobalScratch scratch;
+  Plan plan;
   int64_t first_chunk;
 
   SPOROS_DEVICE void operator()() const {
-    Map::run(loop, first_chunk + blockIdx.x, scratch, ForVisitor<Cuda, Functor>{functor});
+    Map::run(loop, first_chunk + blockIdx.x, plan, ForVisitor<Cuda, Functor>{functor});
   }
 };
 
@@ -26,7 +26,7 @@ struct Shares {
   int64_t chunks;
   int64_t block_chunks;
   Value* partials;
-  GlobalScratch scratch;
+  Plan plan;
 
   SPOROS_DEVICE int64_t first() const { return blockIdx.x * block_chunks; }
   SPOROS_DEVICE int64_t last() const { return min(chunks, first() + block_chunks); }
@@ -82,7 +82,7 @@ struct ReduceKernel {
     Value value = reduction.identity();
     SPOROS_NO_UNROLL
     for (int64_t chunk = shares.first(); chunk < shares.last(); ++chunk) {
-      Map::run(loop, chunk, shares.scratch, ReduceVisitor<Functor, Reduction>{functor, value});
+      Map::run(loop, chunk, shares.plan, ReduceVisitor<Functor, Reduction>{functor, value});
       if (Reduction::commutes && chunk + 1 < shares.last()) continue;
       reduction.join(total, scan_threads<Map>(loop, reduction, value));
       value = reduction.identity();
@@ -127,12 +127,12 @@ struct ScanKernel {
     SPOROS_NO_UNROLL
     for (int64_t chunk = shares.first(); chunk < shares.last(); ++chunk) {
       Value value = reduction.identity();
-      Map::run(loop, chunk, shares.scratch, ScanVisitor<Cuda, Functor, Value>{functor, value, false});
+      Map::run(loop, chunk, shares.plan, ScanVisitor<Cuda, Functor, Value>{functor, value, false});
       const Value total = scan_threads<Map>(loop, reduction, value);
       if (is_final) {
         Value prefix = carry;
         reduction.join(prefix, value);
-        Map::run(loop, chunk, shares.scratch, ScanVisitor<Cuda, Functor, Value>{functor, prefix, true});
+        Map::run(loop, chunk, shares.plan, ScanVisitor<Cuda, Functor, Value>{functor, prefix, true});
       }
       reduction.join(carry, total);
     }

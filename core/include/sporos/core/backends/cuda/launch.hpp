@@ -37,6 +37,7 @@ struct Shape {
   size_t shared_bytes;
   size_t global_bytes;  // For each thread block.
   int resident_blocks;  // How many the whole device runs at once.
+  int busy_warps = 0;   // On the whole device; see Architecture.
 };
 
 // The caller's block_dim or team size, else the tuner's pick, else the size that keeps most threads resident. Throws

@@ -12,12 +12,29 @@
 
 namespace sporos::detail::cuda {
 
-// Level 1 scratch: a share for each thread block of a launch.
-struct GlobalScratch {
-  char* start;
+// What the host chose for a launch.
+struct Plan {
+  // Level 1 scratch: a share for each thread block.
+  char* scratch;
   size_t block_bytes;
+  // A unit that is divisible is cut into 2^part_bits parts, with a warp for each.
+  int part_bits;
 
-  SPOROS_DEVICE char* own() const { return start + blockIdx.x * block_bytes; }
+  template <class Loop>
+  Plan(const Loop& loop, const Shape& shape, const Workspace& workspace)
+      : scratch(workspace.as<char>()), block_bytes(shape.global_bytes), part_bits(part_bits_of(loop, shape)) {}
+
+  SPOROS_DEVICE char* own_scratch() const { return scratch + blockIdx.x * block_bytes; }
+
+  template <class Loop>
+  static int part_bits_of([[maybe_unused]] const Loop& loop, [[maybe_unused]] const Shape& shape) {
+    int bits = 0;
+    if constexpr (requires { requires Loop::is_divisible; }) {
+      while (bits < 4 && Loop::unit_items >> (bits + 1) >= warp_size && loop.count << (bits + 1) <= shape.busy_warps)
+        ++bits;
+    }
+    return bits;
+  }
 };
 
 template <class Loop, int Batch, bool Ordered>
@@ -28,11 +45,13 @@ struct Mapping<Loop, Batch, Ordered> {
   static constexpr int thread_items = Ordered ? round_up(Thresholds::ordered_items, Batch) : Batch;
 
   static Needs needs(const Loop& /*loop*/) { return {}; }
-  static int64_t chunks(const Loop& loop, int threads) { return ceil_div(loop.count, int64_t{threads} * thread_items); }
+  static int64_t chunks(const Loop& loop, const Shape& shape) {
+    return ceil_div(loop.count, int64_t{shape.threads} * thread_items);
+  }
   SPOROS_DEVICE static int repeating_lanes(const Loop& /*loop*/) { return 1; }
 
   template <class Visit>
-  SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, GlobalScratch /*scratch*/, const Visit& visit) {
+  SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, const Plan& /*plan*/, const Visit& visit) {
     const unsigned chunk_items = blockDim.x * thread_items;
     const int64_t first = chunk * chunk_items + (Ordered ? threadIdx.x * thread_items : threadIdx.x);
     const unsigned step = Ordered ? 1 : blockDim.x;
@@ -64,40 +83,28 @@ struct Mapping<Loop, Batch, Ordered> {
     needs.slice_bytes[scratch_level] = scratch_bytes;
     return needs;
   }
-  static int64_t chunks(const Loop& loop, int threads) {
-    return ceil_div(loop.count << part_bits(loop), ceil_div(threads, width) * group_units);
+  static int64_t chunks(const Loop& loop, const Shape& shape) {
+    return ceil_div(loop.count << Plan::part_bits_of(loop, shape), ceil_div(shape.threads, width) * group_units);
   }
   SPOROS_DEVICE static int repeating_lanes(const Loop& /*loop*/) { return 1; }
 
   template <class Visit>
-  SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, GlobalScratch global, const Visit& visit) {
-    static_for<group_units>([&](int k) { run_unit(loop, chunk * group_units + k, global, visit); });
+  SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, const Plan& plan, const Visit& visit) {
+    static_for<group_units>([&](int k) { run_unit(loop, chunk * group_units + k, plan, visit); });
   }
 
  private:
   template <class Visit>
-  SPOROS_DEVICE static void run_unit(const Loop& loop, int64_t chunk, GlobalScratch global, const Visit& visit) {
+  SPOROS_DEVICE static void run_unit(const Loop& loop, int64_t chunk, const Plan& plan, const Visit& visit) {
     const Slice slice(width);
     const int64_t place = chunk * ((blockDim.x + width - 1) / width) + slice.index;
-    const int bits = part_bits(loop);
+    const int bits = Loop::is_divisible && width == warp_size ? plan.part_bits : 0;
     const int64_t unit = place >> bits;
     if (unit >= loop.count) return;
-    char* scratch = scratch_is_shared ? dynamic_shared_memory() : global.own();
+    char* scratch = scratch_is_shared ? dynamic_shared_memory() : plan.own_scratch();
     const Part part{static_cast<int>(place) & ((1 << bits) - 1), bits};
     loop.unit(Own(slice, part, scratch + slice.index * scratch_bytes), unit, visit);
     if constexpr (scratch_bytes > 0) slice.barrier();  // The next unit reuses the scratch.
-  }
-
-  // Each unit is cut into 2^bits parts, with a warp for each.
-  SPOROS_FUNCTION static int part_bits([[maybe_unused]] const Loop& loop) {
-    if constexpr (Loop::is_divisible && width == warp_size) {
-      const auto halves = [&](int bits) {
-        return Loop::unit_items >> bits >= width && loop.count << bits <= Thresholds::busy_warps;
-      };
-      return int{halves(1)} + int{halves(2)} + int{halves(3)} + int{halves(4)};
-    } else {
-      return 0;
-    }
   }
 };
 
@@ -113,12 +120,12 @@ struct Mapping<Loop, Batch, Ordered> {
     needs.block_bytes[is_always_shared || scratch_bytes <= most_shared_bytes() ? 0 : 1] = scratch_bytes;
     return needs;
   }
-  static int64_t chunks(const Loop& loop, int /*threads*/) { return loop.count; }
+  static int64_t chunks(const Loop& loop, const Shape& /*shape*/) { return loop.count; }
 
   template <class Visit>
-  SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, GlobalScratch global, const Visit& visit) {
-    const bool is_shared = is_always_shared || global.block_bytes == 0;
-    loop.unit(BlockGroup<Batch>(is_shared ? dynamic_shared_memory() : global.own()), chunk, visit);
+  SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, const Plan& plan, const Visit& visit) {
+    const bool is_shared = is_always_shared || plan.block_bytes == 0;
+    loop.unit(BlockGroup<Batch>(is_shared ? dynamic_shared_memory() : plan.own_scratch()), chunk, visit);
   }
 };
 
@@ -127,18 +134,18 @@ struct Mapping<Loop, Batch, Ordered> {
   static constexpr int chunk_teams = Ordered ? 1 : Batch;
 
   static Needs needs(const Loop& loop) { return team_needs(loop.request); }
-  static int64_t chunks(const Loop& loop, int /*threads*/) { return ceil_div(loop.count, chunk_teams); }
+  static int64_t chunks(const Loop& loop, const Shape& /*shape*/) { return ceil_div(loop.count, chunk_teams); }
   // The lanes of a thread all call the functor, and only the first may count in a reduction.
   SPOROS_DEVICE static int repeating_lanes(const Loop& loop) { return loop.request.vector_length; }
 
   template <class Visit>
-  SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, GlobalScratch global, const Visit& visit) {
+  SPOROS_DEVICE static void run(const Loop& loop, int64_t chunk, const Plan& plan, const Visit& visit) {
     const Slice thread(loop.request.vector_length);
     static_for<chunk_teams>([&](int k) {
       const int64_t league_rank = chunk * chunk_teams + k;
       if (league_rank >= loop.count) return;
       const MemberBase base(league_rank, loop.count, thread.index, block_size() / thread.size, loop.request,
-                            dynamic_shared_memory(), global.own());
+                            dynamic_shared_memory(), plan.own_scratch());
       loop.team(Member(base, thread.rank, thread.size), visit);
       __syncthreads();  // The next team reuses the scratch.
     });

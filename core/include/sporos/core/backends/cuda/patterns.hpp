@@ -37,13 +37,12 @@ void for_each(Launch& launch, const Loop& loop, const Functor& functor) {
   using Map = Mapping<Loop, Tuning::batch, false>;
   using Body = ForKernel<Map, Loop, Functor>;
   const Shape shape = shape_for<Tuning, Map, Body>(launch, loop);
-  const int64_t chunks = Map::chunks(loop, shape.threads);
+  const int64_t chunks = Map::chunks(loop, shape);
   // More chunks than one launch can have, or has level 1 scratch for, go in several launches.
   const int64_t wave = min<int64_t>(chunks, shape.global_bytes > 0 ? shape.resident_blocks : INT32_MAX);
   const Workspace scratch(launch.space(), saturating_product(static_cast<size_t>(wave), shape.global_bytes));
   for (int64_t first = 0; first < chunks; first += wave) {
-    queue<Tuning>(launch, min(wave, chunks - first), shape,
-                  Body{loop, functor, {scratch.as<char>(), shape.global_bytes}, first});
+    queue<Tuning>(launch, min(wave, chunks - first), shape, Body{loop, functor, Plan(loop, shape, scratch), first});
   }
 }
 
@@ -59,7 +58,7 @@ void reduce_or_scan(Launch& launch, const Loop& loop, const Functor& functor, co
                 "on Cuda, the result of a reduction or scan must be trivially copyable");
 
   const Shape shape = shape_for<Tuning, Map, Body>(launch, loop);
-  const int64_t chunks = Map::chunks(loop, shape.threads);
+  const int64_t chunks = Map::chunks(loop, shape);
   const int64_t block_chunks = max<int64_t>(1, ceil_div(chunks, shape.resident_blocks));
   const int blocks = max(1, static_cast<int>(ceil_div(chunks, block_chunks)));
   const Workspace scratch(launch.space(), saturating_product(static_cast<size_t>(blocks), shape.global_bytes));
@@ -69,11 +68,8 @@ void reduce_or_scan(Launch& launch, const Loop& loop, const Functor& functor, co
   const Mailbox mailbox(host_waits ? launch.space() : AnySpace());
   const Outcome<Reduction> outcome{results, mailbox.as<Value>()};
 
-  Body body{loop,
-            functor,
-            reduction,
-            {chunks, block_chunks, partials.as<Value>(), {scratch.as<char>(), shape.global_bytes}},
-            outcome};
+  Body body{
+      loop, functor, reduction, {chunks, block_chunks, partials.as<Value>(), Plan(loop, shape, scratch)}, outcome};
   if constexpr (is_scan) {
     if (blocks > 1) queue<Tuning>(launch, blocks - 1, shape, body);
     body.is_final = true;
