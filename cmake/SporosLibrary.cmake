@@ -8,7 +8,8 @@ function(sporos_add_library name)
 
   set(kernels
       core/src/memory/copy.cpp
-      containers/src/fields/fields.cpp containers/src/storage/nodes.cpp containers/src/storage/removal.cpp
+      containers/src/fields/fields.cpp containers/src/fields/packed.cpp
+      containers/src/storage/nodes.cpp containers/src/storage/removal.cpp
       containers/src/traversal/lists.cpp
       algorithms/src/particles/bin_storage.cpp algorithms/src/particles/particle_storage.cpp
       algorithms/src/particles/patches.cpp)
@@ -16,7 +17,7 @@ function(sporos_add_library name)
   set(cuda core/src/backends/cuda)
   set(plain
       core/src/dispatch/fault.cpp core/src/dispatch/launch.cpp core/src/dispatch/policy_checks.cpp
-      core/src/dispatch/replay.cpp core/src/dispatch/spaces.cpp core/src/dispatch/tuner.cpp
+      core/src/dispatch/notice.cpp core/src/dispatch/replay.cpp core/src/dispatch/spaces.cpp core/src/dispatch/tuner.cpp
       core/src/memory/fills.cpp core/src/memory/owners.cpp core/src/memory/shared.cpp core/src/memory/view.cpp
       core/src/tools/mpi_ending.cpp core/src/tools/tool_library.cpp core/src/tools/tools.cpp
       ${host}/addresses.cpp ${host}/budget.cpp ${host}/pages.cpp ${host}/runtime.cpp ${host}/schedule.cpp ${host}/sort.cpp

@@ -1,4 +1,5 @@
-sporos_add_suite(algorithms bins_test.cpp particles_test.cpp particle_transfers_test.cpp
+sporos_add_suite(algorithms bins_test.cpp particles_test.cpp particle_transfers_test.cpp periodic_test.cpp
+                 packed_test.cpp
                  solvers_test.cpp sealed_parts_test.cpp sampling_test.cpp topology_test.cpp transfer_test.cpp transform_test.cpp)
 
 if(NOT Sporos_ENABLE_CUDA AND NOT Sporos_TEST_SANITIZER)

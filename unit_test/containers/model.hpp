@@ -111,6 +111,16 @@ struct ModelCheck {
   Field x{"x", grid, Model<rank>::background};
   std::mt19937 random{static_cast<unsigned>(setting("SPOROS_TEST_SEED", rank))};
 
+  Coord wrap(Coord c) const {
+    for (int axis = 0; axis < rank; ++axis) {
+      const int lo = grid.domain().lo[axis], length = grid.domain().hi[axis] - lo;
+      if (grid.periodic()[axis]) c[axis] = lo + ((c[axis] - lo) % length + length) % length;
+    }
+    return c;
+  }
+  int value(const Coord& c) const { return model.value(wrap(c)); }
+  int is_active(const Coord& c) const { return model.cells.contains(wrap(c)) ? 1 : 0; }
+
   Box random_box() {
     const auto corners = random_cells(random, grid.domain(), 2);
     return {Coord::from([&](int a) { return std::min(corners[0][a], corners[1][a]); }),
@@ -139,7 +149,7 @@ struct ModelCheck {
     auto cells = random_cells<rank>(random, {grid.domain().lo - Coord::all(3), grid.domain().hi + Coord::all(3)}, 100);
     for (const auto& [c, value] : model.cells) cells.push_back(c);
     std::vector<int> expected;
-    for (const Coord& c : cells) expected.push_back(2 * model.value(c) + (model.cells.contains(c) ? 1 : 0));
+    for (const Coord& c : cells) expected.push_back(2 * value(c) + is_active(c));
 
     const auto list = to_view<Space>(cells);
     const sp::View<int*, Space> found("found", cells.size());
@@ -150,10 +160,10 @@ struct ModelCheck {
           const auto accessor = tree.accessor();
           for (int i = 8 * part; i < 8 * part + 8 && i < list.extent_int(0); ++i) {
             const Coord c = list(i);
-            const bool is_active = tree.is_active(c);
+            const bool is_on = tree.is_active(c);
             const bool agree = view(tree.find(c)) == view(c) && accessor.get(view, c) == view(c) &&
-                               static_cast<bool>(tree.find(c)) == is_active && accessor.is_active(c) == is_active;
-            found(i) = agree ? 2 * view(c) + (is_active ? 1 : 0) : INT32_MIN;
+                               static_cast<bool>(tree.find(c)) == is_on && accessor.is_active(c) == is_on;
+            found(i) = agree ? 2 * view(c) + (is_on ? 1 : 0) : INT32_MIN;
           }
         });
     ASSERT_EQ(to_vector(found), expected);
@@ -165,8 +175,7 @@ struct ModelCheck {
     for (const Coord& c : model.active(box)) {
       for (int axis = 0; axis < rank; ++axis) {
         const Coord step = Coord::from([axis](int a) { return a == axis ? 1 : 0; });
-        expected += int64_t{mark(c)} *
-                    (model.value(c + step) + 3 * model.value(c - step) + (model.cells.contains(c - step) ? 7 : 0));
+        expected += int64_t{mark(c)} * (value(c + step) + 3 * value(c - step) + 7 * is_active(c - step));
       }
     }
     int64_t sum = 0;
@@ -206,9 +215,10 @@ struct ModelCheck {
 };
 
 template <class... Levels, int R>
-void compare_with_model(const sp::Box<R>& domain, const std::type_identity_t<sp::Coord<R>>& unit) {
+void compare_with_model(const sp::Box<R>& domain, const std::type_identity_t<sp::Coord<R>>& unit,
+                        sp::Periodic<R> axes = {}) {
   using Grid = GridOf<MainSpace, Levels...>;
-  ModelCheck<Grid>{Grid("grid", domain.lo, domain.hi), {domain, unit}}.run();
+  ModelCheck<Grid>{Grid("grid", domain.lo, domain.hi, axes), {domain, unit}}.run();
 }
 
 }  // namespace

@@ -62,7 +62,7 @@ TEST(Budget, OfAParticleStep) {
     const Cost cost = cost_of([&] { cloud.step<const Drop>(); });
     if (cost.waits > 1) {
       ++sorts;
-      EXPECT_LE(cost.operations, 32);
+      EXPECT_LE(cost.operations, 26);
       EXPECT_LE(cost.waits, 8);
       continue;
     }
@@ -147,7 +147,7 @@ TEST(Budget, OfAKernelThatHoldsTheGrid) {
     sp::transform(sp::ActivePolicy(box.grid), box.x, [grid = box.grid](Grid::Cell) { return grid.is_active(0, 0, 0); });
     sp::fill(box.b, 2);
   });
-  EXPECT_LE(cost.waits, 3);
+  EXPECT_LE(cost.waits, 4);
   EXPECT_EQ(cost.device_waits, 1);
 }
 

@@ -58,7 +58,7 @@ std::vector<sp::Coord<R>> cells_of(const sp::Box<R>& box) {
 template <class Shape, int R>
 std::vector<sp::Coord<R>> offsets_of() {
   auto offsets = cells_of<R>({sp::Coord<R>::all(Shape::lo), sp::Coord<R>::all(Shape::hi + 1)});
-  std::erase_if(offsets, [](const auto& offset) { return !Shape::has_direction(offset); });
+  std::erase_if(offsets, [](const auto& offset) { return !sp::detail::in_shape<Shape>(offset); });
   return offsets;
 }
 

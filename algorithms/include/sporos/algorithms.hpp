@@ -13,6 +13,7 @@
 #include <sporos/algorithms/transfer/dense_copy.hpp>
 #include <sporos/algorithms/transfer/numbering.hpp>
 #include <sporos/algorithms/transfer/pack.hpp>
+#include <sporos/algorithms/transfer/packed_copy.hpp>
 #include <sporos/algorithms/transfer/sparse_copy.hpp>
 #include <sporos/algorithms/transfer/transform.hpp>
 #include <sporos/containers.hpp>

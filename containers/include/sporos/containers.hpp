@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sporos/containers/fields/cell_list.hpp>
+#include <sporos/containers/fields/packed_view.hpp>
 #include <sporos/containers/fields/sparse_grid.hpp>
 #include <sporos/containers/fields/sparse_view.hpp>
 #include <sporos/containers/traversal/activation.hpp>

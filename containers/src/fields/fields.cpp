@@ -78,13 +78,8 @@ class Values final : public FieldStorage, Field {
   FieldHeader* header() const override { return header_.as<FieldHeader>(); }
 
   void swap_values(FieldStorage& given) override {
-    require_outside_kernel("swap_values");
-    require_field_of(shared_grid.get(), &given, "swap_values");
+    require_swappable(*this, given, cells->item_bytes());
     auto& other = static_cast<Values&>(given);
-    if (std::memcmp(background(), other.background(), cells->item_bytes()) != 0) {
-      throw Error("swap_values: '" + name + "' and '" + other.name +
-                  "' have different backgrounds, which their inactive cells would exchange too");
-    }
     cells.swap(other.cells);
     show_values();
     other.show_values();
@@ -186,12 +181,14 @@ class ItemLists final : public ListStorage, Field {
 
 }  // namespace
 
-Field::Field(const Shared<GridStorage>& grid, std::string_view label, const void* empty_item, size_t item_bytes)
+Field::Field(const Shared<GridStorage>& grid, std::string_view label, const void* empty_item, size_t item_bytes,
+             Items kind)
     : shared_grid(grid), name(label) {
-  const TreeShape& shape = owner().nodes_.shape;
-  const int64_t items = shape.bricks_per_block() * shape.levels[shape.leaf()].volume();
+  const bool by_cell = kind == Items::by_cell;
+  const int64_t items = owner().nodes_.shape.bricks_per_block() * (by_cell ? leaf().volume() : leaf().words());
   if (!owner().is_exposed()) block_pool().trim_headroom(saturating_product(static_cast<size_t>(items), item_bytes));
-  cells = std::make_unique<Column>(block_pool(), name, items, item_bytes, Column::Role::cells, empty_item);
+  cells = std::make_unique<Column>(block_pool(), name, items, item_bytes,
+                                   by_cell ? Column::Role::cells : Column::Role::plain, empty_item);
   owner().fields_.push_back(this);
 }
 
@@ -199,6 +196,7 @@ Field::~Field() { std::erase(owner().fields_, this); }
 
 Grid& Field::owner() const { return static_cast<Grid&>(*shared_grid.get()); }
 AnySpace Field::space() const { return owner().space(); }
+const LevelShape& Field::leaf() const { return owner().nodes_.shape.levels[owner().nodes_.shape.leaf()]; }
 Pool& Field::block_pool() const { return owner().nodes_.blocks(); }
 
 Shared<FieldStorage> FieldStorage::create(const Shared<GridStorage>& grid, std::string_view label,
@@ -211,6 +209,14 @@ Shared<ListStorage> ListStorage::create(const Shared<GridStorage>& grid, std::st
   require_outside_kernel("making a list");
   storage_of(grid);
   return Shared<ListStorage>(new ItemLists(grid, label, unit_bytes));
+}
+
+void require_swappable(const FieldStorage& a, const FieldStorage& b, size_t item_bytes) {
+  require_outside_kernel("swap_values");
+  require_field_of(a.grid().get(), &b, "swap_values");
+  if (std::memcmp(a.background(), b.background(), item_bytes) == 0) return;
+  throw Error("swap_values: '" + a.label() + "' and '" + b.label() +
+              "' have different backgrounds, which their inactive cells would exchange too");
 }
 
 void require_field_of(const GridStorage* grid, const FieldStorage* field, std::string_view kernel) {

@@ -10,14 +10,33 @@
 namespace sporos::detail {
 
 Shared<GridStorage> GridStorage::create(AnySpace space, std::string_view label, const TreeShape& shape,
-                                        const Box<4>* domain) {
+                                        const Box<4>* domain, unsigned periodic_axes) {
   require_outside_kernel("making a grid");
-  return Shared<GridStorage>(new Grid(space, label, shape, domain));
+  return Shared<GridStorage>(new Grid(space, label, shape, domain, periodic_axes));
 }
 
-Grid::Grid(AnySpace space, std::string_view label, const TreeShape& shape, const Box<4>* domain)
+Box<4> wrap_box(const GridStorage& grid, Box<4> box, int rank) {
+  const Seams<4>& seams = grid.arrays();
+  if (seams.periodic == 0 || box.empty()) return box;
+  const Box<4> given = box;
+  box.lo = seams.wrap(box.lo);
+  for (int axis = 0; axis < rank; ++axis) {
+    if (!seams.is_periodic(axis)) continue;
+    const int64_t length = int64_t{given.hi[axis]} - given.lo[axis];
+    const bool is_whole = length >= int64_t{seams.domain.hi[axis]} - seams.domain.lo[axis];
+    if (!is_whole && box.lo[axis] + length > seams.domain.hi[axis]) {
+      throw DomainError("grid '" + grid.label() + "': the box " + to_string(given, rank) +
+                        " crosses the seam of axis " + std::to_string(axis) + "; take its two parts one at a time");
+    }
+    if (is_whole) box.lo[axis] = seams.domain.lo[axis];
+    box.hi[axis] = is_whole ? seams.domain.hi[axis] : static_cast<int>(box.lo[axis] + length);
+  }
+  return box;
+}
+
+Grid::Grid(AnySpace space, std::string_view label, const TreeShape& shape, const Box<4>* domain, unsigned periodic_axes)
     : GridStorage(space),
-      nodes_(space, label, shape, domain),
+      nodes_(space, label, shape, domain, periodic_axes),
       lists_(nodes_),
       selection_(space, nodes_.label + "::selection"),
       flags_(space, nodes_.label + "::removal") {
@@ -71,6 +90,11 @@ Fault Grid::catch_up(Exposure exposure) {
 void Grid::sync() {
   take_exposure();
   if (const Fault fault = catch_up(Exposure::anywhere); fault.kind != 0) clear_and_throw(fault);
+  follow_with_fields();
+}
+
+void Grid::follow_with_fields() {
+  for (Field* field : fields_) field->follow();
 }
 
 // The host's status is cheap to read. A device's can only have changed in a kernel that was handed the grid.
@@ -167,6 +191,7 @@ Box<4> Grid::bounding_box() {
 
 size_t Grid::memory_bytes() {
   refresh();
+  follow_with_fields();
   size_t total = nodes_.bytes() + lists_.bytes() + selection_.bytes() + flags_.bytes();
   for (const Field* field : fields_) total += field->extra_bytes();
   return total;
@@ -242,6 +267,7 @@ void Grid::shrink_to_fit() {
   for (int level = 0; level < nodes_.shape.leaf(); ++level) {
     if (nodes_.shape.levels[level].allocates()) nodes_.child_pool(level)->shrink_to_used();
   }
+  follow_with_fields();
 }
 
 Selection Grid::select(int level) {

@@ -22,26 +22,35 @@ class Field {
   virtual void cleared(Fills& /*fills*/) {}
   // Between kernels.
   virtual void settle() {}
+  // Makes room for the active cells, if it has none for the others.
+  virtual void follow() {}
   // Beyond the cells, which the grid counts.
   virtual size_t extra_bytes() const { return 0; }
-  FieldColumn column() const { return {name, cells->as<void>(), cells->item_bytes()}; }
+  virtual FieldColumn column() const { return {name, cells->as<void>(), cells->item_bytes()}; }
 
  protected:
-  Field(const Shared<GridStorage>& grid, std::string_view label, const void* empty_item, size_t item_bytes);
+  // With an item for each cell, or for each word of a mask.
+  enum class Items : std::uint8_t { by_cell, by_word };
+  Field(const Shared<GridStorage>& grid, std::string_view label, const void* empty_item, size_t item_bytes,
+        Items kind = Items::by_cell);
   ~Field();
 
   Grid& owner() const;
   AnySpace space() const;
   Pool& block_pool() const;
+  const LevelShape& leaf() const;
 
   const Shared<GridStorage> shared_grid;
   const std::string name;
   std::unique_ptr<Column> cells;
 };
 
+// Throws Error for another grid or background.
+void require_swappable(const FieldStorage& a, const FieldStorage& b, size_t item_bytes);
+
 class Grid final : public GridStorage {
  public:
-  Grid(AnySpace space, std::string_view label, const TreeShape& shape, const Box<4>* domain);
+  Grid(AnySpace space, std::string_view label, const TreeShape& shape, const Box<4>* domain, unsigned periodic_axes);
   ~Grid() override;
 
   const std::string& label() const override { return nodes_.label; }
@@ -55,6 +64,8 @@ class Grid final : public GridStorage {
   const Snapshot& snapshot() override;
   int64_t list_generations() const override { return generations_; }
   Version version() const override { return version_; }
+
+  void follow_with_fields() override;
 
   int64_t active_count() override;
   int64_t block_count() override;

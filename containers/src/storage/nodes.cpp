@@ -77,9 +77,16 @@ std::string to_string(const Box<4>& box, int rank) {
   return "from " + to_string(box.lo, rank) + " to " + to_string(box.hi, rank);
 }
 
-Nodes::Nodes(AnySpace instance, std::string_view name, const TreeShape& tree, const Box<4>* domain)
+Nodes::Nodes(AnySpace instance, std::string_view name, const TreeShape& tree, const Box<4>* domain,
+             unsigned periodic_axes)
     : space(instance), label(name), shape(tree), status_(space, label + "::status") {
   fit_root(domain);
+  arrays.periodic = periodic_axes;
+  for (int axis = 0; axis < shape.rank; ++axis) {
+    const int brick = shape.levels[shape.leaf()].extents[axis];
+    const bool is_ragged = arrays.domain.lo[axis] % brick != 0 || arrays.domain.hi[axis] % brick != 0;
+    if (arrays.is_periodic(axis) && is_ragged) arrays.ragged |= 1U << axis;
+  }
   arrays.status = status_.room_for<GridStatus>(1);
   runtime(space).set_bytes(space, arrays.status, 0, sizeof(GridStatus));
   owners_[0] = &pools_.emplace_back(space, nullptr, 0, 1);

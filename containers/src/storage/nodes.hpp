@@ -15,7 +15,7 @@ namespace sporos::detail {
 class Nodes {
  public:
   // Throws DomainError or CapacityError.
-  Nodes(AnySpace space, std::string_view label, const TreeShape& shape, const Box<4>* domain);
+  Nodes(AnySpace space, std::string_view label, const TreeShape& shape, const Box<4>* domain, unsigned periodic_axes);
 
   const AnySpace space;
   const std::string label;

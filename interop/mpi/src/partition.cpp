@@ -139,6 +139,11 @@ Bricks Spread::require_no_local_values(Bricks all, const Curve& curve) const {
     return std::ranges::any_of(fields, [&](const SpreadField* field) { return field->values->data() == column.data; });
   });
   if (columns.empty()) return all;
+  for (const FieldColumn& column : columns) {
+    if (column.data == nullptr)
+      throw Error("the packed view '" + column.label + "' cannot follow the cells of '" + local_->label() +
+                  "' to other ranks");
+  }
 
   // The first item of a column is in the shared empty block. It goes first, for the others to be compared with.
   BricksByRank leaving(static_cast<size_t>(ranks_.size()));

@@ -21,7 +21,7 @@ struct FindBricks {
   SortArrays arrays;
   int64_t particles;
   // The cells whose whole footprint is in the domain.
-  Box<Tree::rank> allowed{tree.domain.lo - Point::all(Shape::lo), tree.domain.hi - Point::all(Shape::hi)};
+  Box<Tree::rank> allowed{tree.with_images().lo - Point::all(Shape::lo), tree.with_images().hi - Point::all(Shape::hi)};
 
   SPOROS_INLINE void operator()(int64_t n) const {
     const int64_t first = n * batch;
@@ -34,6 +34,11 @@ struct FindBricks {
     const auto cell = [&](int k) SPOROS_ALWAYS_INLINE {
       return Point::from([&](int axis) SPOROS_ALWAYS_INLINE { return by_axis[axis][k]; });
     };
+
+    for (int k = 0; k < size && tree.periodic != 0; ++k) {
+      const Point c = tree.wrap(cell(k));
+      static_for<Tree::rank>([&](int axis) SPOROS_ALWAYS_INLINE { by_axis[axis][k] = c[axis]; });
+    }
 
     const Point home = Brick::quotient(cell(0));
     int outside = 0;

@@ -35,7 +35,7 @@ class Bins {
     const detail::BinTable& table = storage().make_bins(detail::Backend<Space>::Thresholds::unit_items);
     detail::activate_footprints(label(), grid, detail::BinAnchors<Tree, Footprint>{table},
                                 storage().patches().start(table.bin_count));
-    storage().patches().finish(grid.storage(), table.bin_count);
+    detail::finish_patches(grid, storage().patches(), table.bins, table.bin_count);
     detail::HeldViews read;
     read.add(cell_of);
     storage().finish(std::move(read));

@@ -188,11 +188,12 @@ struct DepositAtomically : DepositLoop<Anchors, Weights, Changes, Layers...> {
               },
               batch, scratch.tiles);
         });
-    scratch.bricks.for_each(group, Geometry::tile_cells(), [&](int in_tile, int64_t cell) {
-      Base::for_each_layer(
-          [&](auto* /*layer*/, const auto& layer, auto& tile) { layer.join_atomically(cell, tile.nodes[in_tile]); },
-          layers, scratch.tiles);
-    });
+    scratch.bricks.for_each(
+        group, tree, to_rank<Tree::rank>(bin.origin), Geometry::tile_cells(), [&](int in_tile, int64_t cell) {
+          Base::for_each_layer(
+              [&](auto* /*layer*/, const auto& layer, auto& tile) { layer.join_atomically(cell, tile.nodes[in_tile]); },
+              layers, scratch.tiles);
+        });
   }
 
  private:

@@ -40,7 +40,7 @@ struct FootprintLoop : GroupShape {
   static constexpr int lanes = 1;
 
   // A byte for each cell of the tile, since bits would wait on each other, between margins of zeros.
-  static constexpr int margin = round_up(max(-Shape::lo, Shape::hi) * Padded::stride(Tree::rank - 1) + 8, 32);
+  static constexpr int margin = round_up(Padded::index(Point::all(max(-Shape::lo, Shape::hi))) + 8, 32);
   static constexpr int marked = round_up(Padded::volume(), 32);
   struct Scratch {
     MaskOf<Tree> masks[Geometry::Around::volume()];
@@ -81,6 +81,18 @@ struct FootprintLoop : GroupShape {
   template <class Group>
   SPOROS_INLINE static const char* spread(const Group& group, char* marks) {
     const auto layer = [&](int level) { return marks + (level < 0 ? 0 : 1 + level % 2) * (marked + margin); };
+    if constexpr (!is_star<Shape> && !is_window<Shape>) {
+      group.barrier();
+      group.for_each(marked, [&](int i) SPOROS_ALWAYS_INLINE {
+        char any = marks[i];
+        Taps<Shape, Tree::rank>::for_each([&](const Point& offset) SPOROS_ALWAYS_INLINE {
+          any = static_cast<char>(any | marks[i - Padded::index(offset)]);
+        });
+        layer(0)[i] = any;
+      });
+      group.barrier();
+      return layer(0);
+    }
     static_for<Tree::rank>([&](int level) SPOROS_ALWAYS_INLINE {
       group.barrier();
       group.for_each(marked, [&](int i) SPOROS_ALWAYS_INLINE {
@@ -124,6 +136,7 @@ struct ActivateFootprints {
 
   SPOROS_INLINE void operator()(const Coord<Tree::rank>& origin, const MaskOf<Tree>& cells, Patch* own) const {
     const uint32_t brick = activate_mask(tree, origin, cells);
+    activate_images(tree, origin, cells);
     if (own != nullptr) own->brick = brick;
   }
 };
@@ -138,6 +151,30 @@ void activate_footprints(const std::string& label, const Grid& grid, const Ancho
       grid.space(), {{}, anchors, patches, is_cancelled}};
   parallel_activate(label + "::activate_footprints", grid, policy,
                     ActivateFootprints<Tree>{Activator<Tree>(grid.storage())});
+}
+
+template <class Tree>
+struct FindBricksOfPieces {
+  Topology<Tree> tree;
+  const Piece* pieces;
+  SortArrays arrays;
+
+  SPOROS_INLINE void operator()(int64_t n) const {
+    arrays.keys[n] = tree.find_brick(to_rank<Tree::rank>(pieces[n].lands_at));
+    arrays.values[n] = static_cast<uint64_t>(n);
+  }
+};
+
+// Once the footprints are active.
+template <class Grid>
+void finish_patches(const Grid& grid, Patches& patches, const Bin* bins, int64_t count) {
+  using Tree = typename Grid::tree_type;
+  patches.finish(grid.storage(), count);
+  if (grid.periodic().axes() == 0) return;
+  const auto [pieces, arrays] = patches.cut(grid.storage(), bins, count, to_rank<4>(BrickOf<Tree>::extents(), 1));
+  parallel_for("sporos::patches::find_bricks", RangePolicy(grid.space(), 0, pieces),
+               FindBricksOfPieces<Tree>{Topology<Tree>(grid.storage().arrays()), patches.table().pieces, arrays});
+  patches.sort_pieces(grid.storage(), arrays, pieces);
 }
 
 }  // namespace sporos::detail

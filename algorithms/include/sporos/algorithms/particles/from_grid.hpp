@@ -70,11 +70,12 @@ struct CollectLoop<Anchors, Weights, Tree, Changes, Types<Samples...>, Layers...
     const Box<Tree::rank> reach = this->anchors.reach(bin);
     scratch.bricks.find(group, tree, to_rank<Tree::rank>(bin.origin), reach);
     group.barrier();
-    scratch.bricks.for_each(group, reach, [&](int in_tile, int64_t cell) SPOROS_ALWAYS_INLINE {
-      Base::for_each_layer([&](auto* /*layer*/, const auto& layer, auto& tile)
-                               SPOROS_ALWAYS_INLINE { tile.nodes[in_tile] = layer.read(cell); },
-                           layers, scratch.tiles);
-    });
+    scratch.bricks.for_each(group, tree, to_rank<Tree::rank>(bin.origin), reach,
+                            [&](int in_tile, int64_t cell) SPOROS_ALWAYS_INLINE {
+                              Base::for_each_layer([&](auto* /*layer*/, const auto& layer, auto& tile)
+                                                       SPOROS_ALWAYS_INLINE { tile.nodes[in_tile] = layer.read(cell); },
+                                                   layers, scratch.tiles);
+                            });
     group.barrier();
   }
 

@@ -89,19 +89,7 @@ struct MergeLoop : BrickLoop<BrickOf<Tree>> {
   template <class Group, class Visit>
   SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit) const {
     auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
-    if (!find_sources(group, scratch.sources, this->origin(n))) return;
-    group.for_each(Brick::volume(), [&](int i) SPOROS_ALWAYS_INLINE { scratch.totals[i] = Sink::identity(); });
-    group.barrier();
-    SPOROS_NO_UNROLL
-    for (int k = 0; k < Geometry::Around::volume(); ++k) {
-      for (int64_t bin = scratch.sources[k].first; bin < scratch.sources[k].last; ++bin) {
-        const Point shift = Geometry::step(k) * Brick::extents();
-        values.for_each(group, bin, {shift, shift + Brick::extents()},
-                        [&](const Point& c, const Node& value)
-                            SPOROS_ALWAYS_INLINE { Sink::join(scratch.totals[Brick::index(c - shift)], value); });
-        group.barrier();
-      }
-    }
+    if (!(table.pieces != nullptr ? add_pieces(group, scratch, n) : add_neighbours(group, scratch, n))) return;
     const int64_t first = this->first_cell(n);
     group.template for_each_set<Brick::volume(), lanes>(this->words(n), [&](int run, int lane) SPOROS_ALWAYS_INLINE {
       visit(lane, first + int64_t{run} * lanes + lane, scratch.totals[run * lanes + lane]);
@@ -109,6 +97,49 @@ struct MergeLoop : BrickLoop<BrickOf<Tree>> {
   }
 
  private:
+  // Each is false if no patch covers the brick.
+  template <class Group>
+  SPOROS_INLINE bool add_neighbours(const Group& group, Scratch& scratch, int64_t n) const {
+    if (!find_sources(group, scratch.sources, this->origin(n))) return false;
+    start(group, scratch);
+    SPOROS_NO_UNROLL
+    for (int k = 0; k < Geometry::Around::volume(); ++k) {
+      for (int64_t bin = scratch.sources[k].first; bin < scratch.sources[k].last; ++bin) {
+        const Point shift = Geometry::step(k) * Brick::extents();
+        add(group, scratch, bin, {shift, shift + Brick::extents()}, shift);
+      }
+    }
+    return true;
+  }
+  template <class Group>
+  SPOROS_INLINE bool add_pieces(const Group& group, Scratch& scratch, int64_t n) const {
+    const uint32_t brick = this->entries[n].node;
+    const BinRange range = brick < table.brick_bound ? table.bins_of_brick[brick] : BinRange{};
+    if (range.first == range.last) return false;
+    start(group, scratch);
+    for (int64_t k = range.first; k < range.last; ++k) {
+      const Piece& piece = table.pieces[table.piece_order[k]];
+      const Box<Tree::rank> cells = to_rank<Tree::rank>(piece.cells);
+      add(group, scratch, piece.bin, cells, cells.lo - Brick::remainder(to_rank<Tree::rank>(piece.lands_at)));
+    }
+    return true;
+  }
+
+  template <class Group>
+  SPOROS_INLINE static void start(const Group& group, Scratch& scratch) {
+    group.for_each(Brick::volume(), [&](int i) SPOROS_ALWAYS_INLINE { scratch.totals[i] = Sink::identity(); });
+    group.barrier();
+  }
+  // The brick starts at `shift`, as the patch counts.
+  template <class Group>
+  SPOROS_INLINE void add(const Group& group, Scratch& scratch, int64_t bin, const Box<Tree::rank>& cells,
+                         const Point& shift) const {
+    values.for_each(group, bin, cells, [&](const Point& c, const Node& value) SPOROS_ALWAYS_INLINE {
+      Sink::join(scratch.totals[Brick::index(c - shift)], value);
+    });
+    group.barrier();
+  }
+
   // sources[k] gets the bins of the brick that has this one for its neighbour k. False if there are none at all.
   template <class Group>
   SPOROS_INLINE bool find_sources(const Group& group, BinRange* sources, const Point& origin) const {

@@ -49,7 +49,7 @@ void deposit(std::string_view label, const Policy& policy, const Functor& f,
               start, Topology<Tree>(storage.grid()->arrays()), {{layers}...}};
           launch(loop);
         } else {
-          storage.patches().finish(grid.storage(), anchors.bin_count);
+          finish_patches(grid, storage.patches(), anchors.bins, anchors.bin_count);
           const DepositInPatches<Anchors, Weights, changes, Layers...> loop{
               start, patch_values<typename Anchors::Geometry, Layers...>(storage.patches())};
           launch(loop);

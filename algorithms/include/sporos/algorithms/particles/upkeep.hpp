@@ -103,7 +103,7 @@ template <class Table>
 template <class Table, class Space>
 Table sorted(ParticleStorage& storage, const Space& space, std::string_view kernel, int below, int above) {
   const Table table = settled<Table>(storage, space);
-  const Box<4>& domain = storage.grid()->arrays().domain;
+  const Box<4> domain = storage.grid()->arrays().with_images();
   const auto halves = [](const Coord<4>& cell, int more) {
     constexpr int64_t limit = decltype(table.half_cells)::limit;
     return Coord<Table::rank>::from([&](int axis) { return max(-limit, min(2 * int64_t{cell[axis]} + more, limit)); });

@@ -38,7 +38,7 @@ class RayTracer {
   explicit RayTracer(const Grid& grid)
       : tree_(grid.storage().arrays()),
         grid_(grid.shared_storage()),
-        bounds_(grid.bounding_box()),
+        bounds_(bounds_of(grid)),
         changes_(grid.storage()) {
     if constexpr (is_hashed) {
       const detail::List roots = grid_->snapshot().lists[0];
@@ -54,16 +54,25 @@ class RayTracer {
     detail::require_accessible<Space>();
     detail::require(!changes_.saw_switch(), "a RayTracer was used after its grid's cells changed: make a new one");
     size_t misses = 0;
+    int64_t steps = 0;
     for (Walk walk(ray, bounds_); !walk.is_over();) {
+      const Coord<rank> own = tree_.wrap(walk.cell());
       Box<rank> box;
-      if (const uint32_t brick = descend<0>(0, walk.cell(), box); brick != 0) {
+      const uint32_t brick = descend<0>(0, own, box);
+      if (tree_.periodic != 0) [[unlikely]] {
+        detail::require(++steps < most_steps || detail::is_finite(ray.t_max),
+                        "a ray goes round a periodic grid for ever: give it a t_max");
+        box = intersection(box, tree_.domain);
+        box = {walk.cell() - (own - box.lo), walk.cell() + (box.hi - own)};
+      }
+      if (brick != 0) {
         if (cross_brick<Real>(walk, brick, box, f)) return true;
         misses = 0;
         continue;
       }
       walk.skip(box);
       // No level is above a Hash<> root's children, so a long gap is crossed by searching them, once that is cheaper.
-      if (is_hashed && ++misses > roots_.size() && !walk.is_over()) {
+      if (is_hashed && tree_.periodic == 0 && ++misses > roots_.size() && !walk.is_over()) {
         jump_to_next_root(walk);
         misses = 0;
       }
@@ -72,6 +81,13 @@ class RayTracer {
   }
 
  private:
+  static constexpr int64_t most_steps = 1 << 20;
+
+  static Box<rank> bounds_of(const Grid& grid) {
+    const Box<rank> cells = grid.bounding_box();
+    return cells.empty() ? cells : detail::Seams<rank>{cells, grid.periodic().axes()}.with_images();
+  }
+
   // The brick that holds c and its box; or 0, and the box of the largest empty node that holds c.
   template <int L>
   SPOROS_INLINE uint32_t descend(uint32_t node, const Coord<rank>& c, Box<rank>& box) const {
@@ -107,7 +123,7 @@ class RayTracer {
   template <class Real, class Function>
   SPOROS_INLINE bool cross_brick(Walk& walk, uint32_t brick, const Box<rank>& box, const Function& f) const {
     do {
-      const Cell<Tree> cell = tree_.find_in(brick, walk.cell());
+      const Cell<Tree> cell = tree_.find_in(brick, tree_.wrap(walk.cell()));
       const detail::Interval spent = walk.step();
       if (!cell || spent.empty()) continue;
       const auto enter = walk.template on_ray<Real>(spent.begin);

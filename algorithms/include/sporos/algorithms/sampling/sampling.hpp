@@ -55,9 +55,9 @@ class Corners {
   using Value = typename Traits::type;
 
   // Of the view's values, or of one component of them.
-  template <class Stored, class... Component>
-  SPOROS_INLINE Corners(const Accessor<Grid>& accessor, const SparseView<Stored, Grid>& view,
-                        const Vec<Real, rank>& position, Component... component)
+  template <template <class, class> class View, class Stored, class... Component>
+  SPOROS_INLINE Corners(const Accessor<Grid>& accessor, const View<Stored, Grid>& view, const Vec<Real, rank>& position,
+                        Component... component)
       : split_(position) {
     const auto from = [&](const Stored& value) SPOROS_ALWAYS_INLINE {
       if constexpr (sizeof...(Component) == 0) {
@@ -66,13 +66,19 @@ class Corners {
         return Traits::from((value[component], ...));
       }
     };
-    const Stored* first = &accessor.get(view, split_.cell);
-    const Point place = Brick::remainder(split_.cell);
-    if (Point::on_every_axis([&](int axis) { return place[axis] + 1 < Brick::extents()[axis]; })) {
-      static_for<1 << rank>([&](int n) SPOROS_ALWAYS_INLINE { values_[n] = from(first[Brick::index(offset(n))]); });
-    } else {  // Past the accessor, whose brick is the likeliest for the next sample too.
+    if constexpr (is_packed<View<Stored, Grid>>) {
       static_for<1 << rank>(
-          [&](int n) SPOROS_ALWAYS_INLINE { values_[n] = from(n == 0 ? *first : view(split_.cell + offset(n))); });
+          [&](int n) SPOROS_ALWAYS_INLINE { values_[n] = from(accessor.get(view, split_.cell + offset(n))); });
+    } else {
+      const Stored* first = &accessor.get(view, split_.cell);
+      const Point place = Brick::remainder(split_.cell);
+      if (Point::on_every_axis([&](int axis) { return place[axis] + 1 < Brick::extents()[axis]; }) &&
+          !accessor.seams().crosses(accessor.seams().ragged, {split_.cell, split_.cell + Point::all(2)})) {
+        static_for<1 << rank>([&](int n) SPOROS_ALWAYS_INLINE { values_[n] = from(first[Brick::index(offset(n))]); });
+      } else {  // Past the accessor, whose brick is the likeliest for the next sample too.
+        static_for<1 << rank>(
+            [&](int n) SPOROS_ALWAYS_INLINE { values_[n] = from(n == 0 ? *first : view(split_.cell + offset(n))); });
+      }
     }
   }
 
@@ -148,39 +154,38 @@ class Corners {
 }  // namespace detail
 
 // The accessor must be of the view's grid. Halfway between two cells, the higher is the nearer.
-template <class T, class Grid, std::floating_point Real>
-SPOROS_INLINE const T& sample_nearest(const Accessor<Grid>& accessor, const SparseView<T, Grid>& view,
-                                      const Vec<Real, Grid::rank>& position) {
+template <template <class, class> class View, class T, class Grid, std::floating_point Real>
+SPOROS_INLINE decltype(auto) sample_nearest(const Accessor<Grid>& accessor, const View<T, Grid>& view,
+                                            const Vec<Real, Grid::rank>& position) {
   return accessor.get(view, detail::SplitPosition<Real, Grid::rank>(position).nearest());
 }
 
 // Multilinear. Inactive corners count with the background.
-template <class T, class Grid, std::floating_point Real>
-SPOROS_INLINE auto sample_linear(const Accessor<Grid>& accessor, const SparseView<T, Grid>& view,
+template <template <class, class> class View, class T, class Grid, std::floating_point Real>
+SPOROS_INLINE auto sample_linear(const Accessor<Grid>& accessor, const View<T, Grid>& view,
                                  const Vec<Real, Grid::rank>& position) {
   return detail::Corners<T, Grid, Real>(accessor, view, position).reduce();
 }
 
 // What sample_linear gives, and its derivatives. At an integer coordinate they are those on the higher side.
-template <class T, class Grid, std::floating_point Real>
-SPOROS_INLINE auto sample_with_gradient(const Accessor<Grid>& accessor, const SparseView<T, Grid>& view,
+template <template <class, class> class View, class T, class Grid, std::floating_point Real>
+SPOROS_INLINE auto sample_with_gradient(const Accessor<Grid>& accessor, const View<T, Grid>& view,
                                         const Vec<Real, Grid::rank>& position) {
   return detail::Corners<T, Grid, Real>(accessor, view, position).with_gradient();
 }
 
 // The same three for a staggered view. Each component comes from its own faces.
 
-template <class T, int N, class Grid, std::floating_point Real>
-SPOROS_INLINE Vec<T, N> sample_nearest(const Accessor<Grid>& accessor,
-                                       const Staggered<SparseView<Vec<T, N>, Grid>>& field,
+template <template <class, class> class View, class T, int N, class Grid, std::floating_point Real>
+SPOROS_INLINE Vec<T, N> sample_nearest(const Accessor<Grid>& accessor, const Staggered<View<Vec<T, N>, Grid>>& field,
                                        const Vec<Real, N>& position) {
   return Vec<T, N>::from([&](int a) SPOROS_ALWAYS_INLINE {
     return sample_nearest(accessor, field.view, detail::among_faces(position, a))[a];
   });
 }
 
-template <class T, int N, class Grid, std::floating_point Real>
-SPOROS_INLINE auto sample_linear(const Accessor<Grid>& accessor, const Staggered<SparseView<Vec<T, N>, Grid>>& field,
+template <template <class, class> class View, class T, int N, class Grid, std::floating_point Real>
+SPOROS_INLINE auto sample_linear(const Accessor<Grid>& accessor, const Staggered<View<Vec<T, N>, Grid>>& field,
                                  const Vec<Real, N>& position) {
   using Corners = detail::Corners<T, Grid, Real>;
   return Vec<typename Corners::Value, N>::from([&](int a) SPOROS_ALWAYS_INLINE {
@@ -188,9 +193,8 @@ SPOROS_INLINE auto sample_linear(const Accessor<Grid>& accessor, const Staggered
   });
 }
 
-template <class T, int N, class Grid, std::floating_point Real>
-SPOROS_INLINE auto sample_with_gradient(const Accessor<Grid>& accessor,
-                                        const Staggered<SparseView<Vec<T, N>, Grid>>& field,
+template <template <class, class> class View, class T, int N, class Grid, std::floating_point Real>
+SPOROS_INLINE auto sample_with_gradient(const Accessor<Grid>& accessor, const Staggered<View<Vec<T, N>, Grid>>& field,
                                         const Vec<Real, N>& position) {
   using Corners = detail::Corners<T, Grid, Real>;
   Sample<Vec<typename Corners::Value, N>, N> result;

@@ -1,7 +1,7 @@
 // A vector field on the faces of cells, as in a MAC grid.
 #pragma once
 
-#include <sporos/containers/fields/sparse_view.hpp>
+#include <sporos/containers/fields/packed_view.hpp>
 
 namespace sporos {
 
@@ -11,8 +11,8 @@ struct Staggered {
 };
 
 // Stands for a view whose component a lies on the cell's low face along axis a, half a cell below the cell's centre.
-template <class T, int N, class Grid>
-SPOROS_INLINE Staggered<SparseView<Vec<T, N>, Grid>> staggered(const SparseView<Vec<T, N>, Grid>& view) {
+template <template <class, class> class View, class T, int N, class Grid>
+SPOROS_INLINE Staggered<View<Vec<T, N>, Grid>> staggered(const View<Vec<T, N>, Grid>& view) {
   static_assert(N == Grid::rank, "a staggered view has one component for each axis");
   return {view};
 }

@@ -10,9 +10,9 @@ namespace sporos::detail {
 struct NoPreconditioner {};
 
 // The vector work of the iteration: the search direction p, and the steps along it. PoissonSearch is the other one.
-template <class T, class Grid, class Operator, class Preconditioner>
+template <class Field, class Operator, class Preconditioner>
 class Search {
-  using Field = SparseView<T, Grid>;
+  using Grid = typename Field::grid_type;
   static constexpr bool is_plain = std::same_as<Preconditioner, NoPreconditioner>;
   using Number = typename Scalars<Grid>::Number;
 
@@ -77,9 +77,9 @@ T scale_for(double norm) {
 }
 
 // Works on a scaled copy of x, so that a failure leaves the caller's alone.
-template <class T, class Grid, class Operator, class Steps>
+template <class Field, class Operator, class Steps>
 class ConjugateGradients {
-  using Field = SparseView<T, Grid>;
+  using T = ScalarOf<Field>;
   using Cause = SolverError::Cause;
   static constexpr double epsilon = std::numeric_limits<T>::epsilon();
 
@@ -101,7 +101,7 @@ class ConjugateGradients {
   // Iterates to the tolerance. A guess that swamps b is not used.
   SolveReport solve() {
     if (b_norm_ == 0) {
-      fill(answer_, 0);
+      fill(answer_, {});
       return {};
     }
     const bool uses_guess = guess_norm_ > 0 && !guess_swamps_b();
@@ -110,7 +110,7 @@ class ConjugateGradients {
     const double goal = max(tolerance_ * reference_, min(options_.absolute_tolerance, b_norm_) * scale_);
     find_residual(!uses_guess);
     if (system_ == System::definite && residual_ > max(goal, 1024 * reference_)) {  // Zero is the better guess.
-      fill(x_, 0);
+      fill(x_, {});
       find_residual(true);
     }
     // Rounding takes the recurrence away from the true residual, so start again from that while it helps.
@@ -144,7 +144,7 @@ class ConjugateGradients {
       multiply(r_, -1, r_);
       iterate(rounding * size / 2);
     }
-    fill(x_, 0);
+    fill(x_, {});
     residual_ = 0;
     return false;
   }
@@ -158,7 +158,7 @@ class ConjugateGradients {
 
  private:
   void start(double norm, bool from_guess) {
-    if (std::exchange(has_started_, true)) fill(x_, 0);
+    if (std::exchange(has_started_, true)) fill(x_, {});
     scale_ = norm > 0 ? scale_for<T>(norm) : 1;
     if (from_guess) axpy(scale_, answer_, x_);
     iterations_ = 0;
@@ -266,8 +266,8 @@ class ConjugateGradients {
 
   // These are scale_ times what the caller would see.
   T scale_ = 1;
-  Field x_ = work_view<T>("sporos::cg::x", b_.grid());
-  Field r_ = work_view<T>("sporos::cg::r", b_.grid());
+  Field x_ = work_view_like("sporos::cg::x", b_);
+  Field r_ = work_view_like("sporos::cg::r", b_);
   double residual_ = 1;
   double reference_ = 1;  // What the reported residual is relative to.
 

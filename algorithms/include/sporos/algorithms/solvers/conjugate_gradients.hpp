@@ -1,4 +1,4 @@
-// Matrix-free conjugate gradients, with one unknown in each active cell.
+// Matrix-free conjugate gradients, with one unknown in each component of each active cell.
 #pragma once
 
 #include <sporos/algorithms/solvers/cg_iteration.hpp>
@@ -6,6 +6,9 @@
 
 namespace sporos {
 namespace detail {
+
+template <class View>
+concept RealView = FieldView<View> && std::floating_point<ScalarOf<View>>;
 
 // How much an operator stretches a vector, and how much it stretches any.
 struct Gains {
@@ -15,10 +18,10 @@ struct Gains {
 };
 
 // By the power method. Even from a smooth vector, a dozen steps bring out the roughest mode in its rounding errors.
-template <class T, class Grid, class Operator>
-Gains gains_of(const Operator& apply, const SparseView<T, Grid>& start) {
-  const SparseView<T, Grid> in("sporos::cg::in", start.grid());
-  const SparseView<T, Grid> out("sporos::cg::out", start.grid());
+template <class Field, class Operator, class T = ScalarOf<Field>>
+Gains gains_of(const Operator& apply, const Field& start) {
+  const Field in("sporos::cg::in", start.grid());
+  const Field out("sporos::cg::out", start.grid());
   axpy(1, start, out);
   Gains gains;
   double size = norm_2(out);
@@ -37,8 +40,8 @@ Gains gains_of(const Operator& apply, const SparseView<T, Grid>& start) {
 
 // What noise_in asks of a right side, as far as norms can show it. It is tiny and has no smooth shape, and either is a
 // number's last bits or has many cells whose signs cancel.
-template <class T, class Grid, class Operator>
-bool is_noise(const Operator& apply, const SparseView<T, Grid>& b) {
+template <class Field, class Operator, class T = ScalarOf<Field>>
+bool is_noise(const Operator& apply, const Field& b) {
   constexpr double epsilon = std::numeric_limits<T>::epsilon();
   const double largest = norm_inf(b);
   if (largest > tiny(epsilon)) return false;
@@ -52,14 +55,12 @@ bool is_noise(const Operator& apply, const SparseView<T, Grid>& b) {
 
 // The caller's operator may be singular. Where b is 0, or is only rounding that it cannot match, the answer is the
 // guess's part in its null space.
-template <class T, class Grid, class Operator, class Preconditioner>
-SolveReport solve_semidefinite(const Operator& apply, const Preconditioner& precondition, const SparseView<T, Grid>& x,
-                               const SparseView<T, Grid>& b, const SolveOptions& options) {
-  Search<T, Grid, Operator, Preconditioner> search(b.grid(), apply, precondition);
+template <class Field, class Operator, class Preconditioner>
+SolveReport solve_semidefinite(const Operator& apply, const Preconditioner& precondition, const Field& x,
+                               const Field& b, const SolveOptions& options) {
+  Search<Field, Operator, Preconditioner> search(b.grid(), apply, precondition);
   ConjugateGradients solver(apply, search, System::unknown, x, b, options);
-  const auto settle = [&] {
-    return solver.settle([&](const SparseView<T, Grid>& r) { return gains_of(apply, r).largest; });
-  };
+  const auto settle = [&] { return solver.settle([&](const Field& r) { return gains_of(apply, r).largest; }); };
   const auto is_negligible = [&] { return solver.b_norm() <= options.absolute_tolerance || is_noise(apply, b); };
   const auto without_b = [&] {
     SolveReport report = solver.finish();
@@ -97,15 +98,14 @@ concept LinearOperator = std::invocable<const F&, const Field&, const Field&>;
 
 // Solves A x = b from the guess in x, or throws SolverError and leaves x as it was. Both operators must be symmetric
 // and positive definite, or `apply` semidefinite. The views that they get have a background of 0.
-template <std::floating_point T, class Grid, LinearOperator<SparseView<T, Grid>> Operator,
-          LinearOperator<SparseView<T, Grid>> Preconditioner>
-SolveReport conjugate_gradients(const Operator& apply, const Preconditioner& precondition, const SparseView<T, Grid>& x,
-                                const SparseView<T, Grid>& b, const SolveOptions& options = {}) {
+template <detail::RealView Field, LinearOperator<Field> Operator, LinearOperator<Field> Preconditioner>
+SolveReport conjugate_gradients(const Operator& apply, const Preconditioner& precondition, const Field& x,
+                                const Field& b, const SolveOptions& options = {}) {
   return detail::solve_semidefinite(apply, precondition, x, b, options);
 }
 
-template <std::floating_point T, class Grid, LinearOperator<SparseView<T, Grid>> Operator>
-SolveReport conjugate_gradients(const Operator& apply, const SparseView<T, Grid>& x, const SparseView<T, Grid>& b,
+template <detail::RealView Field, LinearOperator<Field> Operator>
+SolveReport conjugate_gradients(const Operator& apply, const Field& x, const Field& b,
                                 const SolveOptions& options = {}) {
   return detail::solve_semidefinite(apply, detail::NoPreconditioner{}, x, b, options);
 }

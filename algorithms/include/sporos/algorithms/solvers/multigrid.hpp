@@ -4,6 +4,7 @@
 #include <sporos/algorithms/solvers/boundary.hpp>
 #include <sporos/algorithms/solvers/conjugate_gradients.hpp>
 #include <sporos/algorithms/solvers/poisson_balance.hpp>
+#include <sporos/algorithms/transfer/packed_copy.hpp>
 #include <sporos/containers/storage/change_watch.hpp>
 
 namespace sporos {
@@ -19,6 +20,7 @@ struct AssemblePoisson {
   SparseView<T, Grid> sources;
   Boundaries boundaries;
   double spacing;
+  Seams<Grid::rank> seams;
 
   SPOROS_INLINE Boundary between([[maybe_unused]] const Point& inside, [[maybe_unused]] const Point& outside) const {
     if constexpr (std::same_as<Boundaries, Boundary>) {
@@ -39,7 +41,7 @@ struct AssemblePoisson {
     unsigned fixed = 0;
     double source = 0;
     for (uint64_t left = ~links & low_bits(2 * Grid::rank); left != 0; left &= left - 1) {
-      const Boundary boundary = between(cell.coord(), cell.coord() + across<Grid::rank>(lowest_bit(left)));
+      const Boundary boundary = between(cell.coord(), seams.wrap(cell.coord() + across<Grid::rank>(lowest_bit(left))));
       fixed |= (boundary.is_dirichlet ? 1U : 0U) << lowest_bit(left);
       source += boundary.value * input_or(boundary.is_dirichlet, 1.0, spacing);
     }
@@ -74,6 +76,14 @@ class Poisson {
     SolveOptions scaled = options;
     scaled.absolute_tolerance *= spacing_ * spacing_;
     return sealed_.empty() ? iterate(x, right_side(b), scaled) : solve_sealed(x, right_side(b), scaled);
+  }
+
+  // The cycle works in blocks, so packed views are copied to those.
+  template <std::same_as<PackedView<T, Grid>> Packed>
+  SolveReport solve(const Packed& x, const Packed& b, const SolveOptions& options = {}) const {
+    SolveReport report;
+    detail::change_in_blocks(x, [&](const Field& own) { report = solve(own, detail::in_blocks(b), options); });
+    return report;
   }
 
   // out = -laplacian(in), for a spacing of 1 and boundary values of 0.
@@ -111,7 +121,9 @@ class Poisson {
     fill(ones, 1);
     int64_t faces = 0;
     parallel_reduce("sporos::poisson::assemble", ActivePolicy(grid_).with(stencil<Star<1>>(ones)),
-                    detail::AssemblePoisson<T, Grid, Boundaries>{matrix_, sources_, boundaries, spacing_}, faces);
+                    detail::AssemblePoisson<T, Grid, Boundaries>{
+                        matrix_, sources_, boundaries, spacing_, {grid_.domain(), grid_.periodic().axes()}},
+                    faces);
     return faces;
   }
 
@@ -186,8 +198,8 @@ class Poisson {
   detail::PoissonPreconditioner<Grid> inverse_{matrix_, is_floating()};
 };
 
-template <std::floating_point T, class Grid, class Boundaries = Boundary>
-SolveReport solve_poisson(const SparseView<T, Grid>& x, const SparseView<T, Grid>& b, const Boundaries& boundaries = {},
+template <template <class, class> class View, std::floating_point T, class Grid, class Boundaries = Boundary>
+SolveReport solve_poisson(const View<T, Grid>& x, const View<T, Grid>& b, const Boundaries& boundaries = {},
                           double spacing = 1, const SolveOptions& options = {}) {
   return Poisson<T, Grid>(x.grid(), boundaries, spacing).solve(x, b, options);
 }

@@ -58,6 +58,7 @@ struct SumFaces {
   Finer finer;
   SparseView<FaceSums<rank>, Coarse> sums;
   SparseView<Children<rank>, Coarse> children;
+  Coord<rank> last;  // Of the coarse cells. On an axis that has only one, a link across the seam stays inside it.
 
   SPOROS_INLINE void operator()(const typename Coarse::Cell& cell) const {
     FaceSums<rank> total{};
@@ -67,9 +68,12 @@ struct SumFaces {
       SPOROS_UNROLL
       for (int axis = 0; axis < rank; ++axis) {
         const int outer = 2 * axis + (child >> axis & 1);
-        const T sibling = finer.conductance(at, outer ^ 1);
+        // Where a periodic axis has an odd length, its last cell has no sibling, and that link crosses the seam.
+        const bool has_sibling = children(cell).at[child ^ 1 << axis] != 0;
+        const T sibling = has_sibling ? finer.conductance(at, outer ^ 1) : 0;
+        if (!has_sibling && last[axis] > 0) total.conductance[outer ^ 1] += finer.conductance(at, outer ^ 1);
         const T resistance = over(1, 2 * sibling);
-        const T link = finer.conductance(at, outer);
+        const T link = last[axis] > 0 ? finer.conductance(at, outer) : 0;
         const T leak = finer.leak(at, outer);
         total.conductance[outer] += link;
         total.stretch[outer] += link * link * resistance;

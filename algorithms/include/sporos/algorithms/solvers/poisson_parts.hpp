@@ -130,12 +130,14 @@ class SealedParts {
   using Array = View<T*, Space>;
 
  public:
-  // Every part has a corner: a cell with no neighbour below it on any axis. Counting those settles the usual cases.
+  // Unless it goes round a periodic axis, a part has a corner: a cell with no neighbour below it on any axis. Counting
+  // those settles the usual cases.
   SealedParts(const FineMatrix<Grid>& matrix, bool has_dirichlet_faces) : space_(matrix.links.grid().space()) {
     constexpr unsigned lower_links = 0x55;
     constexpr unsigned dirichlet = 0xff00;
-    if (count_without(matrix, lower_links | dirichlet) == 0) return;
-    if (count_without(matrix, lower_links) > 1) {
+    const bool is_periodic = matrix.links.grid().periodic().axes() != 0;
+    if (!is_periodic && count_without(matrix, lower_links | dirichlet) == 0) return;
+    if (is_periodic || count_without(matrix, lower_links) > 1) {
       find(matrix);
     } else if (!has_dirichlet_faces) {
       sizes_ = {matrix.links.grid().active_count()};

@@ -37,14 +37,14 @@ class Scalars {
   static double quotient(double a, double b) { return positive_quotient(a, b); }
 
   // p = z + beta p, where a beta of 0 ignores what p holds.
-  template <class T>
-  static void extend(const SparseView<T, Grid>& p, const SparseView<T, Grid>& z, double beta) {
-    combine("sporos::cg::direction", p, {1, z, static_cast<T>(beta), beta == 0 ? z : p});
+  template <class Field>
+  static void extend(const Field& p, const Field& z, double beta) {
+    combine("sporos::cg::direction", p, {1, z, static_cast<ScalarOf<Field>>(beta), beta == 0 ? z : p});
   }
   // y = y + alpha x
-  template <class T>
-  static void advance(const SparseView<T, Grid>& y, double alpha, const SparseView<T, Grid>& x) {
-    axpy(static_cast<T>(alpha), x, y);
+  template <class Field>
+  static void advance(const Field& y, double alpha, const Field& x) {
+    axpy(static_cast<ScalarOf<Field>>(alpha), x, y);
   }
 };
 
@@ -68,14 +68,14 @@ struct Divide {
   }
 };
 
-template <class T, class Grid>
+template <class Field>
 struct AddMultiple {
-  SparseView<T, Grid> x;
+  Field x;
   LaterNumber factor;
-  SparseView<T, Grid> y;
+  Field y;
 
-  SPOROS_INLINE T operator()(const typename Grid::Cell& cell) const {
-    const auto own = static_cast<T>(static_cast<double>(factor));
+  SPOROS_INLINE typename Field::value_type operator()(const typename Field::grid_type::Cell& cell) const {
+    const auto own = static_cast<ScalarOf<Field>>(static_cast<double>(factor));
     return own == 0 ? x(cell) : x(cell) + own * y(cell);
   }
 };
@@ -96,8 +96,8 @@ class Scalars<SparseGrid<Tree, Space>> {
     reduce(Sum<double>(View<double, Space>(total)));
     return {scale, total};
   }
-  template <class T>
-  Number product(SumOf which, const SparseView<T, Grid>& x, const SparseView<T, Grid>& y) const {
+  template <class Field>
+  Number product(SumOf which, const Field& x, const Field& y) const {
     return sum(which, 1, [&](const Sum<double>& total) { fold_into(total, "sporos::dot", Product{}, 0, x, y); });
   }
   // It is for kernels alone, and lasts until the next.
@@ -107,13 +107,13 @@ class Scalars<SparseGrid<Tree, Space>> {
     return {1, quotient_.as<double>()};
   }
 
-  template <class T>
-  static void extend(const SparseView<T, Grid>& p, const SparseView<T, Grid>& z, const Number& beta) {
-    assign_pointwise("sporos::cg::direction", p, AddMultiple<T, Grid>{z, beta, p});
+  template <class Field>
+  static void extend(const Field& p, const Field& z, const Number& beta) {
+    assign_pointwise("sporos::cg::direction", p, AddMultiple<Field>{z, beta, p});
   }
-  template <class T>
-  static void advance(const SparseView<T, Grid>& y, const Number& alpha, const SparseView<T, Grid>& x) {
-    assign_pointwise("sporos::axpy", y, AddMultiple<T, Grid>{y, alpha, x});
+  template <class Field>
+  static void advance(const Field& y, const Number& alpha, const Field& x) {
+    assign_pointwise("sporos::axpy", y, AddMultiple<Field>{y, alpha, x});
   }
 
  private:

@@ -15,8 +15,14 @@ class VCycle {
 
  public:
   explicit VCycle(const FineMatrix<Grid>& matrix) : fine_(matrix) {
-    const auto box = matrix.diagonal.grid().bounding_box();
+    const Grid grid = matrix.diagonal.grid();
+    auto box = grid.bounding_box();
     if (box.empty()) return;
+    for (int axis = 0; axis < Grid::rank; ++axis) {
+      if (!grid.periodic()[axis]) continue;
+      box.lo[axis] = grid.domain().lo[axis];
+      box.hi[axis] = grid.domain().hi[axis];
+    }
     Point last = box.hi - Point::all(1) - box.lo;
     bool is_linked = coarsen(fine_, box.lo, last);
     while (is_linked) is_linked = coarsen(coarse_.back().level, Point(), last);
@@ -58,13 +64,13 @@ class VCycle {
   bool coarsen(const Level<Matrix>& finer, const Point& corner, Point& last) {
     const auto fine = finer.parents.grid();
     last = floor_div(last, 2);
-    const Coarse grid(fine.space(), "sporos::multigrid::coarse", last + Point::all(1));
+    const Coarse grid(fine.space(), "sporos::multigrid::coarse", last + Point::all(1), fine.periodic());
     const SparseView<Children<Grid::rank>, Coarse> children("sporos::multigrid::children", grid);
     parallel_activate("sporos::multigrid::adopt", grid, ActivePolicy(fine),
                       Adopt<typename Matrix::grid_type>{grid, finer.parents, children, corner});
     const CoarseMatrix<Coarse> matrix(grid);
     parallel_for("sporos::multigrid::sum_faces", ActivePolicy(grid),
-                 SumFaces<Matrix>{finer.matrix, matrix.sums, children});
+                 SumFaces<Matrix>{finer.matrix, matrix.sums, children, last});
     int64_t linked = 0;
     parallel_reduce("sporos::multigrid::coarsen", ActivePolicy(grid), CoarsenMatrix<Coarse>{grid, matrix}, linked);
     coarse_.push_back({Level<CoarseMatrix<Coarse>>(matrix), children});

@@ -1,4 +1,4 @@
-// Views as vectors of their active cells. No result depends on a background.
+// Views as vectors of the components of their active cells. No result depends on a background.
 #pragma once
 
 #include <sporos/algorithms/transfer/transform.hpp>
@@ -9,6 +9,17 @@ namespace detail {
 
 template <class T>
 concept Number = std::is_arithmetic_v<T> && !std::same_as<T, bool> && sizeof(T) <= 8;
+
+template <class View>
+using ScalarOf = typename Components<typename View::value_type>::Scalar;
+
+// A view of numbers or of Vecs of them; and one that is not spread over ranks.
+template <class View>
+concept NumberView = FieldView<View> && Number<ScalarOf<View>>;
+template <class View>
+concept LocalNumberView =
+    NumberView<View> && std::same_as<typename View::grid_type,
+                                     SparseGrid<typename View::grid_type::tree_type, typename View::execution_space>>;
 
 // What sums are added in. Integers wrap around, so that a background cannot overflow them.
 template <class T>
@@ -39,36 +50,56 @@ SPOROS_INLINE T if_active(int is_active, T value, T stand_in) {
 // Joins term(the views' values at a cell). An inactive cell's are replaced by one whose term changes nothing.
 template <class Reducer, class Term, class View, size_t... I>
 struct Fold {
-  using T = typename View::value_type;
+  using Parts = Components<typename View::value_type>;
 
   Term term;
-  T neutral;
+  ScalarOf<View> neutral;
   View views[sizeof...(I)];
 
   template <class Cell>
   SPOROS_INLINE void operator()(int is_active, const Cell& cell, typename Reducer::value_type& result) const {
-    Reducer::join(result,
-                  static_cast<typename Reducer::value_type>(term(if_active(is_active, views[I](cell), neutral)...)));
+    static_for<Parts::count>([&](int c) SPOROS_ALWAYS_INLINE {
+      Reducer::join(result, static_cast<typename Reducer::value_type>(
+                                term(if_active(is_active, Parts::of(views[I](cell), c), neutral)...)));
+    });
   }
 };
 
-// Over the active cells, by whole rows.
-template <class Reducer, class Term, class T, class Grid, class... Other>
-void fold_into(const Reducer& result, std::string_view label, const Term& term, std::type_identity_t<T> neutral,
-               const SparseView<T, Grid>& x, const Other&... other) {
-  const auto functor = [&]<size_t... I>(std::index_sequence<I...> /*views*/) {
-    return Fold<Reducer, Term, SparseView<T, Grid>, I...>{term, neutral, {x, other...}};
-  }(std::index_sequence_for<T, Other...>{});
-  if constexpr (GainsByStorageOrder<Grid>) {
-    reduce_in_storage_order(label, x.grid(), functor, result);
+template <class Reducer, class Term, class Rows, size_t... I>
+struct FoldRows {
+  Term term;
+  Rows views[sizeof...(I)];
+
+  SPOROS_INLINE void operator()(int64_t row, typename Reducer::value_type& result) const {
+    for (int c = 0; c < Rows::Parts::count; ++c)
+      Reducer::join(result, static_cast<typename Reducer::value_type>(term(views[I].at(row, c)...)));
+  }
+};
+
+template <class Reducer, class Term, class View, size_t... I, class... Views>
+void fold_views(const Reducer& result, std::string_view label, const Term& term,
+                [[maybe_unused]] ScalarOf<View> neutral, std::index_sequence<I...> /*views*/, const View& x,
+                const Views&... other) {
+  if constexpr (is_packed<View>) {
+    parallel_reduce(label, rows_of(x),
+                    FoldRows<Reducer, Term, typename View::Rows, I...>{term, {x.rows(), other.rows()...}}, result);
+  } else if constexpr (GainsByStorageOrder<typename View::grid_type>) {
+    reduce_in_storage_order(label, x.grid(), Fold<Reducer, Term, View, I...>{term, neutral, {x, other...}}, result);
   } else {
-    parallel_reduce(label, pointwise_policy(label, x.grid()), functor, result);
+    parallel_reduce(label, pointwise_policy(label, x.grid()),
+                    Fold<Reducer, Term, View, I...>{term, neutral, {x, other...}}, result);
   }
 }
 
-template <class Reducer, class Term, class T, class Grid, class... Other>
-auto fold(std::string_view label, const Term& term, std::type_identity_t<T> neutral, const SparseView<T, Grid>& x,
-          const Other&... other) {
+// Over the active cells.
+template <class Reducer, class Term, class View, class... Other>
+void fold_into(const Reducer& result, std::string_view label, const Term& term, ScalarOf<View> neutral, const View& x,
+               const Other&... other) {
+  fold_views(result, label, term, neutral, std::index_sequence_for<View, Other...>{}, x, other...);
+}
+
+template <class Reducer, class Term, class View, class... Other>
+auto fold(std::string_view label, const Term& term, ScalarOf<View> neutral, const View& x, const Other&... other) {
   typename Reducer::value_type result{};
   fold_into(Reducer(result), label, term, neutral, x, other...);
   return result;
@@ -150,8 +181,8 @@ T extreme_of(T a, T b) {
   return Greatest ? max(a, b) : min(a, b);
 }
 
-template <bool Greatest, class T, class Grid>
-T extreme_value(std::string_view label, const SparseView<T, Grid>& x) {
+template <bool Greatest, class View, class T = ScalarOf<View>>
+T extreme_value(std::string_view label, const View& x) {
   if constexpr (std::is_floating_point_v<T>) {
     using Reducer = Extreme<Greatest, BitsOf<T>>;
     const T identity = Greatest ? -positive_infinity<T>() : positive_infinity<T>();
@@ -165,26 +196,51 @@ T extreme_value(std::string_view label, const SparseView<T, Grid>& x) {
   }
 }
 
-template <class T, class Grid>
-struct Combination {
+// a u + b v
+template <class T>
+struct TwoFactors {
   using Wide =
       std::conditional_t<std::is_floating_point_v<T>, T, std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>>;
 
   T a;
-  SparseView<T, Grid> x;
   T b;
-  SparseView<T, Grid> y;
 
   SPOROS_INLINE T of(T u, T v) const {
     return static_cast<T>(static_cast<Wide>(a) * static_cast<Wide>(u) + static_cast<Wide>(b) * static_cast<Wide>(v));
   }
-  SPOROS_INLINE T operator()(const typename Grid::Cell& cell) const { return of(x(cell), y(cell)); }
+  template <int N>
+  SPOROS_INLINE Vec<T, N> of(const Vec<T, N>& u, const Vec<T, N>& v) const {
+    return Vec<T, N>::from([&](int c) SPOROS_ALWAYS_INLINE { return of(u[c], v[c]); });
+  }
+};
+
+template <class View>
+struct Combination {
+  using T = typename View::value_type;
+
+  ScalarOf<View> a;
+  View x;
+  ScalarOf<View> b;
+  View y;
+
+  SPOROS_INLINE T of(const T& u, const T& v) const { return TwoFactors<ScalarOf<View>>{a, b}.of(u, v); }
+  SPOROS_INLINE T operator()(const typename View::grid_type::Cell& cell) const { return of(x(cell), y(cell)); }
+};
+
+template <class T>
+struct CombinePlanes {
+  TwoFactors<T> factors;
+  const T* x;
+  const T* y;
+  T* out;
+
+  SPOROS_INLINE void operator()(int64_t row) const { out[row] = factors.of(x[row], y[row]); }
 };
 
 // With one pointer to y: Clang takes its scalar path when it finds two that are equal.
 template <class T, class Grid, bool HidesBackgrounds>
 struct CombineInPlace {
-  Combination<T, Grid> terms;
+  Combination<SparseView<T, Grid>> terms;
 
   SPOROS_INLINE void operator()(int is_active, const typename Grid::Cell& cell) const {
     T u = terms.x(cell);
@@ -197,66 +253,80 @@ struct CombineInPlace {
   }
 };
 
-template <class T, class Grid>
-void require_same_grid(const SparseView<T, Grid>& x, const SparseView<T, Grid>& y, std::string_view label) {
+template <class View>
+void require_same_grid(const View& x, const View& y, std::string_view label) {
   require_field_of(&x.grid().storage(), &y.storage(), label);
 }
 
-// out = a x + b y. It computes with the backgrounds of x and y too, so they must be 0, as the library's own are.
-template <class T, class Grid>
-void combine(std::string_view label, const SparseView<T, Grid>& out, const Combination<T, Grid>& terms) {
+// out = a x + b y. For sparse views of numbers it computes with the backgrounds too, so they must be 0, as the
+// library's own are.
+template <class View>
+void combine(std::string_view label, const View& out, const Combination<View>& terms) {
   require_same_grid(out, terms.x, label);
   require_same_grid(out, terms.y, label);
-  assign_pointwise(label, out, terms);
+  if constexpr (is_packed<View>) {
+    for (int c = 0; c < View::Rows::Parts::count; ++c) {
+      const auto plane = [c](const View& view) { return view.rows().values + c * view.rows().stride; };
+      parallel_for(label, rows_of(out),
+                   CombinePlanes<ScalarOf<View>>{{terms.a, terms.b}, plane(terms.x), plane(terms.y), plane(out)});
+    }
+  } else {
+    assign_pointwise(label, out, terms);
+  }
 }
 
 }  // namespace detail
 
 // y = a x + b y
-template <detail::Number T, class Grid>
-void axpby(std::type_identity_t<T> a, const SparseView<T, Grid>& x, std::type_identity_t<T> b,
-           const SparseView<T, Grid>& y) {
+template <detail::LocalNumberView View>
+void axpby(detail::ScalarOf<View> a, const View& x, detail::ScalarOf<View> b, const View& y) {
+  using T = typename View::value_type;
+  using Grid = typename View::grid_type;
   const std::string_view label = b == 1 ? "sporos::axpy" : "sporos::axpby";
   detail::require_same_grid(y, x, label);
-  const auto cells = detail::pointwise_policy(label, y.grid());
-  if constexpr (std::is_floating_point_v<T>) {
-    // Only zeros with finite factors are sure to raise no floating-point exception in the inactive cells.
-    if (!detail::is_zero(x.background()) || !detail::is_zero(y.background()) || !detail::is_finite(a) ||
-        !detail::is_finite(b)) {
-      return parallel_for(label, cells, detail::CombineInPlace<T, Grid, true>{{a, x, b, y}});
+  if constexpr (detail::is_packed<View> || !detail::Number<T>) {
+    detail::combine(label, y, {a, x, b, y});
+  } else {
+    const auto cells = detail::pointwise_policy(label, y.grid());
+    if constexpr (std::is_floating_point_v<T>) {
+      // Only zeros with finite factors are sure to raise no floating-point exception in the inactive cells.
+      if (!detail::is_zero(x.background()) || !detail::is_zero(y.background()) || !detail::is_finite(a) ||
+          !detail::is_finite(b)) {
+        return parallel_for(label, cells, detail::CombineInPlace<T, Grid, true>{{a, x, b, y}});
+      }
     }
+    parallel_for(label, cells, detail::CombineInPlace<T, Grid, false>{{a, x, b, y}});
   }
-  parallel_for(label, cells, detail::CombineInPlace<T, Grid, false>{{a, x, b, y}});
 }
 
 // y = a x + y
-template <detail::Number T, class Grid>
-void axpy(std::type_identity_t<T> a, const SparseView<T, Grid>& x, const SparseView<T, Grid>& y) {
+template <detail::NumberView View>
+void axpy(detail::ScalarOf<View> a, const View& x, const View& y) {
   axpby(a, x, 1, y);
 }
 
 // Sums are doubles, or for integer views 64-bit integers.
 
-template <detail::Number T, class Grid>
-detail::Total<T> sum(const SparseView<T, Grid>& x) {
+template <detail::LocalNumberView View, class T = detail::ScalarOf<View>>
+detail::Total<T> sum(const View& x) {
   return static_cast<detail::Total<T>>(
       detail::fold<Sum<detail::Accumulator<T>>>("sporos::sum", detail::Itself{}, 0, x));
 }
 
-template <detail::Number T, class Grid>
-detail::Total<T> dot(const SparseView<T, Grid>& x, const SparseView<T, Grid>& y) {
+template <detail::LocalNumberView View, class T = detail::ScalarOf<View>>
+detail::Total<T> dot(const View& x, const View& y) {
   detail::require_same_grid(x, y, "sporos::dot");
   return static_cast<detail::Total<T>>(
       detail::fold<Sum<detail::Accumulator<T>>>("sporos::dot", detail::Product{}, 0, x, y));
 }
 
-template <detail::Number T, class Grid>
-detail::Accumulator<T> norm_1(const SparseView<T, Grid>& x) {
+template <detail::LocalNumberView View, class T = detail::ScalarOf<View>>
+detail::Accumulator<T> norm_1(const View& x) {
   return detail::fold<Sum<detail::Accumulator<T>>>("sporos::norm_1", detail::Magnitude{}, 0, x);
 }
 
-template <detail::Number T, class Grid>
-detail::Accumulator<T> norm_inf(const SparseView<T, Grid>& x) {
+template <detail::LocalNumberView View, class T = detail::ScalarOf<View>>
+detail::Accumulator<T> norm_inf(const View& x) {
   constexpr std::string_view label = "sporos::norm_inf";
   if constexpr (std::is_floating_point_v<T>) {
     using Bits = detail::BitsOf<T>;
@@ -266,8 +336,8 @@ detail::Accumulator<T> norm_inf(const SparseView<T, Grid>& x) {
   }
 }
 
-template <detail::Number T, class Grid>
-double norm_2(const SparseView<T, Grid>& x) {
+template <detail::LocalNumberView View, class T = detail::ScalarOf<View>>
+double norm_2(const View& x) {
   const auto scaled_by = [&](double scale) {
     const double squares = detail::fold<Sum<double>>("sporos::norm_2", detail::ScaledSquare{scale}, 0, x);
     return detail::is_finite(squares) ? __builtin_sqrt(squares) / scale : squares;
@@ -285,13 +355,13 @@ double norm_2(const SparseView<T, Grid>& x) {
 
 // With no active cells, these give the identities of Min and Max.
 
-template <detail::Number T, class Grid>
-T min_value(const SparseView<T, Grid>& x) {
+template <detail::LocalNumberView View, class T = detail::ScalarOf<View>>
+T min_value(const View& x) {
   return detail::extreme_value<false>("sporos::min_value", x);
 }
 
-template <detail::Number T, class Grid>
-T max_value(const SparseView<T, Grid>& x) {
+template <detail::LocalNumberView View, class T = detail::ScalarOf<View>>
+T max_value(const View& x) {
   return detail::extreme_value<true>("sporos::max_value", x);
 }
 

@@ -1,7 +1,7 @@
 // A new view of zeros that an algorithm is about to update everywhere.
 #pragma once
 
-#include <sporos/containers/fields/sparse_view.hpp>
+#include <sporos/containers/fields/packed_view.hpp>
 #include <sporos/core/dispatch/parallel.hpp>
 
 namespace sporos::detail {
@@ -13,8 +13,8 @@ struct WriteEachPage {
 
   SPOROS_INLINE void operator()(int64_t n) const {
     T* brick = values + int64_t{bricks[n].node} * Volume;
-    for (int i = 0; i < Volume; i += 4096 / sizeof(T)) brick[i] = 0;
-    brick[Volume - 1] = 0;
+    for (int i = 0; i < Volume; i += ceil_div(4096, int{sizeof(T)})) brick[i] = {};
+    brick[Volume - 1] = {};
   }
 };
 
@@ -29,6 +29,15 @@ SparseView<T, Grid> work_view(std::string_view label, const Grid& grid) {
                  WriteEachPage<T, BrickOf<typename Grid::tree_type>::volume()>{bricks.entries, view.data()});
   }
   return view;
+}
+
+template <class View>
+View work_view_like(std::string_view label, const View& other) {
+  if constexpr (is_packed<View>) {
+    return View(label, other.grid());
+  } else {
+    return work_view<typename View::value_type>(label, other.grid());
+  }
 }
 
 }  // namespace sporos::detail

@@ -53,6 +53,23 @@ struct Dilate {
   }
 };
 
+// Then what crosses a seam is set by the brick that it comes from.
+template <class Tree, class Shape>
+struct DilateAcrossSeams {
+  using Brick = BrickOf<Tree>;
+
+  BricksOf<Tree> bricks;
+  Activator<Tree> tree;
+
+  SPOROS_INLINE void operator()(int64_t n) const {
+    Spreading<Brick, Shape>::for_each_step([&](const Coord<Tree::rank>& steps) {
+      const auto origin = bricks.origin(n) + steps * Brick::extents();
+      if (!tree.crosses(tree.periodic, {origin, origin + Brick::extents()})) return;
+      activate_images(tree, origin, Spreading<Brick, Shape>::into(bricks.mask(n), steps));
+    });
+  }
+};
+
 // A cell goes if an inactive one reaches it by the mirror image of the shape.
 template <class Tree, class Shape>
 struct Erode {
@@ -101,6 +118,9 @@ void dilate(const SparseGrid<Tree, Space>& grid, Shape /*shape*/) {
                detail::NotePlaces<Tree>{bricks, places.words});
   parallel_activate("sporos::dilate", grid, bricks.count,
                     detail::Dilate<Tree, Shape>{bricks, places, detail::Activator<Tree>(grid.storage())});
+  if (grid.periodic().axes() == 0) return;
+  parallel_activate("sporos::dilate::seams", grid, bricks.count,
+                    detail::DilateAcrossSeams<Tree, Shape>{bricks, detail::Activator<Tree>(grid.storage())});
 }
 
 // Also sets each new cell of the view to f(cell, Stencil<View, Shape>). The stencil shows the grid as it was: the new

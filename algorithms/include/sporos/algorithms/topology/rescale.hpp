@@ -82,6 +82,7 @@ struct ActivateRescaled {
   Activator<Tree> tree;
   Point finer;
   Point coarser;
+  Box<Tree::rank> allowed;
 
   SPOROS_INLINE void operator()(int64_t n) const {
     const Point origin = sources.origin(n);
@@ -89,21 +90,25 @@ struct ActivateRescaled {
       if (finer == Point::all(1) && Octaves<Brick>::suits(coarser)) {
         Point place = Brick::quotient(origin);
         const MaskOf<Tree> cells = Octaves<Brick>::coarsen(sources.mask(n), place, coarser);
-        activate_mask(tree, place * Brick::extents(), cells);
-        return;
+        return activate(place * Brick::extents(), cells);
       }
     }
     const Box<Tree::rank> source{origin, origin + SourceBrick::extents()};
-    const Box<Tree::rank> image = intersection(rescale(source, finer, coarser), tree.domain);
+    const Box<Tree::rank> image = intersection(rescale(source, finer, coarser), allowed);
     if (image.empty() || !sources.mask(n).any()) return;
     const bool is_full = !(~sources.mask(n)).any();
     Brick::for_each_point(copies_in<Brick>(image), [&](const Point& place) {
       const Point start = place * Brick::extents();
-      activate_mask(tree, start, is_full ? MaskOf<Tree>::inside(start, image) : covered(n, source, start, image));
+      activate(start, is_full ? MaskOf<Tree>::inside(start, image) : covered(n, source, start, image));
     });
   }
 
  private:
+  SPOROS_INLINE void activate(const Point& origin, const MaskOf<Tree>& cells) const {
+    activate_mask(tree, origin, cells);
+    if (finer == Point::all(1)) activate_images(tree, origin, cells);
+  }
+
   // The part of the image in the brick that begins at `start`.
   SPOROS_INLINE MaskOf<Tree> covered(int64_t n, const Box<Tree::rank>& source, const Point& start,
                                      const Box<Tree::rank>& image) const {
@@ -149,16 +154,18 @@ void activate_rescaled(std::string_view label, const Grid& grid, const Source& s
   }
   prepare_to_read(grid, source);
   // Each source cell must cover some cell of the domain. Only a fine cell that overhangs an odd edge may be left out.
-  const Box<Grid::rank> allowed = grid.domain().empty() ? grid.domain() : rescale(grid.domain(), coarser, finer);
+  const Box<Grid::rank> target =
+      finer == Coord<Grid::rank>::all(1) ? to_rank<Grid::rank>(grid.storage().arrays().with_images()) : grid.domain();
+  const Box<Grid::rank> allowed = grid.domain().empty() ? grid.domain() : rescale(target, coarser, finer);
   if (!allowed.encloses(source.domain()) && source.active_count() > 0) {
     const Box<Grid::rank> used = source.bounding_box();
     if (!allowed.encloses(used))
       throw_outside_domain(grid.storage(), to_rank<4>(rescale(used, finer, coarser)), Grid::rank, label);
   }
   const auto sources = listed_bricks(source);
-  parallel_activate(
-      label, grid, sources.count,
-      ActivateRescaled<Tree, typename Source::tree_type>{sources, Activator<Tree>(grid.storage()), finer, coarser});
+  parallel_activate(label, grid, sources.count,
+                    ActivateRescaled<Tree, typename Source::tree_type>{sources, Activator<Tree>(grid.storage()), finer,
+                                                                       coarser, target});
 }
 
 }  // namespace sporos::detail

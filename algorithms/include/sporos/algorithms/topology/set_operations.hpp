@@ -30,7 +30,9 @@ struct ActivateBox {
       place[axis] += static_cast<int>(n % extent);
       n /= extent;
     });
-    activate_mask(tree, place * Brick::extents(), MaskOf<Tree>::inside(place * Brick::extents(), box));
+    const MaskOf<Tree> cells = MaskOf<Tree>::inside(place * Brick::extents(), box);
+    activate_mask(tree, place * Brick::extents(), cells);
+    activate_images(tree, place * Brick::extents(), cells);
   }
 };
 
@@ -45,7 +47,7 @@ struct CellsOfOther {
     return are_active ? active : ~active;
   }
   SPOROS_INLINE bool operator()(const Cell<Tree>& cell) const {
-    return other.is_active_in(other.find_brick(cell.coord()), cell.coord()) == are_active;
+    return static_cast<bool>(other.find(cell.coord())) == are_active;
   }
 };
 
@@ -78,13 +80,20 @@ struct Factors {
 
 // Throws DomainError, and changes nothing, if the box reaches outside the domain.
 template <class Tree, class Space>
-void activate(const SparseGrid<Tree, Space>& grid, const Box<Tree::rank>& box) {
+void activate(const SparseGrid<Tree, Space>& grid, const Box<Tree::rank>& given) {
+  Box<Tree::rank> box = given;
   if (!Coord<Tree::rank>::on_every_axis([&](int axis) { return box.lo[axis] <= box.hi[axis]; })) {
     throw DomainError("sporos::activate: the box " + detail::to_string(box) + " has lo above hi");
   }
   if (box.empty()) return;
-  if (!grid.domain().encloses(box))
+  const Box<Tree::rank> domain = grid.domain();
+  if (domain.empty() || !detail::to_rank<Tree::rank>(grid.storage().arrays().with_images()).encloses(box))
     detail::throw_outside_domain(grid.storage(), detail::to_rank<4>(box), Tree::rank, "sporos::activate");
+  for (int axis = 0; axis < Tree::rank; ++axis) {
+    if (int64_t{box.hi[axis]} - box.lo[axis] < int64_t{domain.hi[axis]} - domain.lo[axis]) continue;
+    box.lo[axis] = domain.lo[axis];
+    box.hi[axis] = domain.hi[axis];
+  }
   // A box that is too large fails here, at once.
   grid.reserve(
       detail::saturating_volume(detail::copies_in<typename detail::Level<Tree, Tree::shape.block_level()>::Span>(box)));

@@ -5,9 +5,6 @@
 
 namespace sporos::detail {
 
-template <class Shape>
-inline constexpr bool is_star = !Shape::has_direction(Coord<2>(1, 1));
-
 // Where a brick's cells reach with the offsets of the shape, or with their opposites.
 template <class Brick, class Shape, bool Mirrored = false>
 struct Spreading {
@@ -17,6 +14,7 @@ struct Spreading {
   // The part that lands in the brick `steps` away.
   SPOROS_INLINE static Mask into(const Mask& cells, const Point& steps) {
     const bool stays = steps == Point();
+    if constexpr (!is_star<Shape> && !is_window<Shape>) return by_taps(cells, steps);
     Mask reached = is_star<Shape> ? Mask{} : cells;
     static_for<Brick::rank>([&](auto axis) SPOROS_ALWAYS_INLINE {
       if constexpr (is_star<Shape>) {
@@ -42,9 +40,22 @@ struct Spreading {
         });
       });
       return reached;
-    } else {
+    } else if constexpr (is_window<Shape>) {
       return from_box<Brick::rank - 1>(cells_at, Point());
+    } else {
+      Mask reached;
+      for_each_step([&](const Point& steps) { reached = reached | by_taps(cells_at(steps), -steps); });
+      return reached;
     }
+  }
+
+  // Calls f(steps) for each brick that can reach this one, or be reached from it.
+  template <class F>
+  SPOROS_INLINE static void for_each_step(const F& f) {
+    const Point most = Point::from([](int axis) { return farthest(axis); });
+    Brick::for_each_point({-most, most + Point::all(1)}, [&](const Point& steps) {
+      if (Shape::has_direction(steps) || Shape::has_direction(-steps)) f(steps);
+    });
   }
 
  private:
@@ -68,6 +79,25 @@ struct Spreading {
       }
       return reached;
     }
+  }
+
+  // A shape with no pattern spreads by one offset at a time.
+  SPOROS_HOST_NOINLINE SPOROS_FUNCTION static Mask by_taps(const Mask& cells, const Point& steps) {
+    using Own = Taps<Shape, Brick::rank>;
+    Mask reached = steps == Point() ? cells : Mask{};
+    SPOROS_NO_UNROLL
+    for (int tap = 0; tap < Own::count; ++tap) {
+      const Point distance = (Mirrored ? -Own::offset(tap) : Own::offset(tap)) - steps * Brick::extents();
+      if (!Box<Brick::rank>{Point::all(1) - Brick::extents(), Brick::extents()}.contains(distance)) continue;
+      Mask moved = cells;
+      static_for<Brick::rank>([&](auto axis) SPOROS_ALWAYS_INLINE {
+        constexpr int own = decltype(axis)::value;
+        for (int left = distance[own]; left > 0; --left) moved = moved.template moved<own, 1>();
+        for (int left = distance[own]; left < 0; ++left) moved = moved.template moved<own, -1>();
+      });
+      reached = reached | moved;
+    }
+    return reached;
   }
 
   template <int Axis>

@@ -44,8 +44,14 @@ void copy_dense(const Dense& dense, const SparseView<T, Grid>& sparse, const typ
   if constexpr (SameMemory<Dense, Grid>) {
     grid.sync();
     if constexpr (ToDense) deep_copy(dense, sparse.background());
-    parallel_for("sporos::deep_copy::dense", ActivePolicy(grid).within(box_of(dense, origin)),
-                 CopyDense<Dense, SparseView<T, Grid>, ToDense>{dense, sparse, origin});
+    // One loop for each image of the domain that the box overlaps.
+    const Seams<Grid::rank> seams{grid.domain(), grid.periodic().axes()};
+    const auto copy_piece = [&](const typename Grid::Box& piece, const typename Grid::Coord& shift) {
+      parallel_for("sporos::deep_copy::dense",
+                   ActivePolicy(grid).within({seams.shifted(piece.lo, shift), seams.shifted(piece.hi, shift)}),
+                   CopyDense<Dense, SparseView<T, Grid>, ToDense>{dense, sparse, seams.shifted(origin, shift)});
+    };
+    seams.for_each_piece(box_of(dense, origin), Grid::Coord::all(INT32_MAX), copy_piece);
     wait(grid.space());
   } else {
     const auto staged = create_mirror(grid.space(), dense);

@@ -2,17 +2,12 @@
 #pragma once
 
 #include <sporos/containers/storage/change_watch.hpp>
+#include <sporos/containers/storage/packed_storage.hpp>
 #include <sporos/containers/traversal/row_loop.hpp>
 #include <sporos/core/memory/view.hpp>
 
 namespace sporos {
 namespace detail {
-
-// One word of a brick's mask, and the row of its first cell.
-struct alignas(16) NumberedWord {
-  uint64_t mask;
-  int64_t first_row;
-};
 
 template <int R>
 struct NumberedBrick {
@@ -90,18 +85,18 @@ class Numbering {
     require_current();
     if (!c) return none;
     const auto index = static_cast<uint64_t>(c.index(tree_.stamp));
-    const auto bit = static_cast<int>(index % Brick::volume());
+    const auto bit = static_cast<unsigned>(index % Brick::volume());
     const uint64_t w = index / Brick::volume() * Brick::words() + bit / 64;
     // Another thread may have activated the cell, and not yet have said so.
     const auto word = w < words_.size() ? words_(w) : detail::NumberedWord{};
-    detail::require((word.mask >> bit % 64 & 1) != 0, "a cell was activated after its Numbering was made: update() it");
-    return word.first_row + detail::popcount(word.mask & detail::low_bits(bit % 64));
+    detail::require(word.has(bit % 64), "a cell was activated after its Numbering was made: update() it");
+    return word.row(bit % 64);
   }
 
   // `none` for an inactive coordinate.
   SPOROS_INLINE int64_t row(const typename Grid::Coord& c) const {
     detail::require_accessible<Space>();
-    return row(tree_.find_in(tree_.find_brick(c), c));
+    return row(tree_.find(c));
   }
   template <class... I>
     requires detail::CoordParts<Grid::rank, I...>

@@ -97,7 +97,7 @@ auto create_mirror_view_and_copy([[maybe_unused]] const Space& space, const Spar
     typename Mirror::execution_space instance;
     if constexpr (ExecutionSpace<Space>) instance = space;
     const auto domain = view.grid().domain();
-    const Mirror grid(instance, view.grid().label() + "_mirror", domain.lo, domain.hi);
+    const Mirror grid(instance, view.grid().label() + "_mirror", domain.lo, domain.hi, view.grid().periodic());
     SparseView<T, Mirror> mirror(view.label() + "_mirror", grid, view.background());
     deep_copy(mirror, view);
     return mirror;

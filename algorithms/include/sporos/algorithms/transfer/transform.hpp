@@ -1,6 +1,7 @@
 // Setting a view on its active cells.
 #pragma once
 
+#include <sporos/containers/traversal/packed_loop.hpp>
 #include <sporos/containers/traversal/storage_order.hpp>
 
 namespace sporos {
@@ -38,6 +39,29 @@ void assign(std::string_view label, const Policy& policy, const SparseView<T, Gr
     parallel_for(label, policy, Assign<SparseView<T, Grid>, Function>{out, function});
   }
 }
+
+template <bool Padded, class Policy, class T, class Grid, class Function>
+void assign(std::string_view label, const Policy& policy, const PackedView<T, Grid>& out, const Function& function) {
+  require_field_of(&policy.grid().storage(), &out.storage(), label);
+  const auto cells = policy.template loop<Function>(label);
+  parallel_for(label, with_loop(policy, PackedLoop<T, std::remove_const_t<decltype(cells)>>{cells, out.rows()}),
+               function);
+}
+
+// The rows of a packed view's active cells.
+template <class T, class Grid>
+auto rows_of(const PackedView<T, Grid>& view) {
+  view.storage().follow();
+  return RangePolicy(view.grid().space(), 1, view.storage().rows() + 1);
+}
+
+template <class Rows, class T>
+struct FillRowsWith {
+  Rows rows;
+  T value;
+
+  SPOROS_INLINE void operator()(int64_t row) const { rows.set(row, value); }
+};
 
 // While it lives, a host kernel that looks up one of the view's cells in the box throws.
 class BeingSet {
@@ -80,6 +104,11 @@ void assign_pointwise(std::string_view label, const SparseView<T, Grid>& out, co
   }
 }
 
+template <class T, class Grid, class Function>
+void assign_pointwise(std::string_view label, const PackedView<T, Grid>& out, const Function& function) {
+  assign<false>(label, ActivePolicy(out.grid()), out, function);
+}
+
 template <class T>
 struct Constant {
   T value;
@@ -94,17 +123,16 @@ template <class View>
 struct ValueOf {
   View view;
 
-  SPOROS_INLINE const typename View::value_type& operator()(const typename View::grid_type::Cell& cell) const {
-    return view(cell);
-  }
+  SPOROS_INLINE decltype(auto) operator()(const typename View::grid_type::Cell& cell) const { return view(cell); }
 };
 
 }  // namespace detail
 
 // out(cell) = f(cell, stencils...) on the policy's cells. f may read `out` only at its own cell.
-template <class Grid, class... Traits, class T, class Function>
-void transform(std::string_view label, const ActivePolicy<Grid, Traits...>& policy, const SparseView<T, Grid>& out,
+template <class Grid, class... Traits, detail::FieldView View, class Function>
+void transform(std::string_view label, const ActivePolicy<Grid, Traits...>& policy, const View& out,
                const Function& f) {
+  static_assert(std::same_as<typename View::grid_type, Grid>, "transform sets a view of the policy's grid");
   static_assert(!ActivePolicy<Grid, Traits...>::gives_boxes, "transform sets cells, so it takes no AtLevel<L>");
   static_assert(detail::gives_value<Function, typename decltype(policy.template loop<Function>(label))::Arguments>,
                 "write a const transform function as (Cell c, one Stencil for each in with()), returning the value");
@@ -112,12 +140,13 @@ void transform(std::string_view label, const ActivePolicy<Grid, Traits...>& poli
     detail::throw_launch_error(label, "transform would set '" + out.label() +
                                           "' while it reads a stencil of it: set a second view, and swap_values");
   }
+  if constexpr (detail::is_packed<View>) out.storage().follow();
   const detail::BeingSet guard(out.storage(), detail::to_rank<4>(policy.window()));
   detail::assign<ActivePolicy<Grid, Traits...>::has_whole_rows>(label, policy, out, f);
 }
 
-template <class Grid, class... Traits, class T, class Function>
-void transform(const ActivePolicy<Grid, Traits...>& policy, const SparseView<T, Grid>& out, const Function& f) {
+template <class Grid, class... Traits, detail::FieldView View, class Function>
+void transform(const ActivePolicy<Grid, Traits...>& policy, const View& out, const Function& f) {
   transform("transform", policy, out, f);
 }
 
@@ -127,6 +156,12 @@ void fill(const SparseView<T, Grid>& view, const std::type_identity_t<T>& value)
   detail::Constant<T> constant{};
   detail::copy_value(constant.value, value);
   detail::assign_pointwise("sporos::fill", view, constant);
+}
+
+template <class T, class Grid>
+void fill(const PackedView<T, Grid>& view, const std::type_identity_t<T>& value) {
+  parallel_for("sporos::fill", detail::rows_of(view),
+               detail::FillRowsWith<decltype(view.rows()), T>{view.rows(), value});
 }
 
 }  // namespace sporos

@@ -18,6 +18,7 @@ class SparseGrid {
   using Coord = sporos::Coord<rank>;
   using Box = sporos::Box<rank>;
   using Cell = sporos::Cell<Tree>;
+  using Periodic = sporos::Periodic<rank>;
 
   SparseGrid() = default;
 
@@ -27,21 +28,31 @@ class SparseGrid {
   SparseGrid(const Space& space, std::string_view label, const Coord& extents)
       : SparseGrid(space, label, Coord(), extents) {}
   SparseGrid(const Space& space, std::string_view label, const Coord& lo, const Coord& hi)
-      : SparseGrid(create(space, label, detail::to_rank<4>(Box{lo, hi}))) {}
+      : SparseGrid(space, label, lo, hi, Periodic()) {}
+  // On a periodic axis, every coordinate is taken modulo the domain.
+  SparseGrid(const Space& space, std::string_view label, const Coord& extents, std::same_as<Periodic> auto axes)
+      : SparseGrid(space, label, Coord(), extents, axes) {}
+  SparseGrid(const Space& space, std::string_view label, const Coord& lo, const Coord& hi, Periodic axes)
+      : SparseGrid(create(space, label, detail::to_rank<4>(Box{lo, hi}), axes)) {}
 
   explicit SparseGrid(std::string_view label) : SparseGrid(Space(), label) {}
   SparseGrid(std::string_view label, const Coord& extents) : SparseGrid(Space(), label, extents) {}
   SparseGrid(std::string_view label, const Coord& lo, const Coord& hi) : SparseGrid(Space(), label, lo, hi) {}
+  SparseGrid(std::string_view label, const Coord& extents, std::same_as<Periodic> auto axes)
+      : SparseGrid(Space(), label, extents, axes) {}
+  SparseGrid(std::string_view label, const Coord& lo, const Coord& hi, Periodic axes)
+      : SparseGrid(Space(), label, lo, hi, axes) {}
 
   // In kernels, and on the host for a host space.
 
   // The cell is false, and an error follows, if it is outside the domain or blocks have run out.
   SPOROS_INLINE Cell activate(Coord c) const {
-    return tree().activate_in(tree().check_in_domain(c) ? tree().make_brick(c) : 0, c);
+    const uint32_t brick = tree().check_in_domain(c) ? tree().make_brick(c) : 0;
+    return tree().activate_in(brick, c);
   }
   // The cell is false if it is inactive.
-  SPOROS_INLINE Cell find(Coord c) const { return tree().find_in(tree().find_brick(c), c); }
-  SPOROS_INLINE bool is_active(Coord c) const { return tree().is_active_in(tree().find_brick(c), c); }
+  SPOROS_INLINE Cell find(Coord c) const { return tree().find(c); }
+  SPOROS_INLINE bool is_active(Coord c) const { return static_cast<bool>(tree().find(c)); }
   SPOROS_INLINE Accessor<SparseGrid> accessor() const& { return Accessor<SparseGrid>(tree()); }
   void accessor() && = delete;
 
@@ -62,6 +73,9 @@ class SparseGrid {
   }
 
   SPOROS_INLINE Box domain() const { return tree_.domain; }
+  SPOROS_INLINE Periodic periodic() const { return Periodic(tree_.periodic); }
+  // The coordinate, taken into the domain on the periodic axes.
+  SPOROS_INLINE Coord wrap(const Coord& c) const { return tree_.wrap(c); }
 
   // On the host. Those that look at the cells first throw any error that a kernel left.
 
@@ -98,8 +112,8 @@ class SparseGrid {
   }
 
  private:
-  static auto create(const Space& space, std::string_view label, const sporos::Box<4>& domain) {
-    return detail::GridStorage::create(space, label, Tree::shape, &domain);
+  static auto create(const Space& space, std::string_view label, const sporos::Box<4>& domain, Periodic axes) {
+    return detail::GridStorage::create(space, label, Tree::shape, &domain, axes.axes());
   }
 
   detail::Activator<Tree> tree_;

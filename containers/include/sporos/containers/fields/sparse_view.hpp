@@ -8,6 +8,13 @@ namespace detail {
 
 SPOROS_FUNCTION_OBJECT FieldHeader unassigned_view{};
 
+template <int R>
+SPOROS_INLINE void require_not_being_set(const FieldHeader& header, const Coord<R>& c) {
+  require(!to_rank<R>(header.being_set).contains(c),
+          "transform's function looked up a cell of the view that it is setting, so the result would depend "
+          "on the order: read that view only at the function's Cell, or set a second view and swap_values");
+}
+
 // Where a view's values are. The header always knows. Each host thread copies a functor as its kernel starts, so there
 // the address that the copy saw is right too, and the compiler can keep that in a register.
 template <class Space>
@@ -105,10 +112,7 @@ class SparseView {
         return static_cast<T*>(values);
       }
       require_assigned(data());
-      detail::require(
-          !detail::to_rank<Grid::rank>(values_.header->being_set).contains(c),
-          "transform's function looked up a cell of the view that it is setting, so the result would depend "
-          "on the order: read that view only at the function's Cell, or set a second view and swap_values");
+      detail::require_not_being_set(*values_.header, tree_.wrap(c));
     }
     return data();
   }

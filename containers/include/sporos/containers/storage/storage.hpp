@@ -4,6 +4,7 @@
 
 #include <sporos/containers/tree/cell.hpp>
 #include <sporos/containers/tree/hash_table.hpp>
+#include <sporos/containers/tree/seams.hpp>
 #include <sporos/containers/tree/tree_shape.hpp>
 #include <sporos/core/dispatch/fault.hpp>
 #include <sporos/core/error.hpp>
@@ -39,8 +40,7 @@ struct GridStatus {
 
 // Where a grid's arrays are; none of them ever moves. The nodes of each level are numbered, and child `index` of node
 // n is slot n * volume + index. A slot of a Pointer level holds the child's number; any other slot *is* the number.
-struct GridArrays {
-  Box<4> domain;
+struct GridArrays : Seams<4> {
   Coord<4> root_first;  // The root's first child, counted from 0 in children.
   Coord<4> root_extents;
   uint64_t* masks[max_depth] = {};
@@ -83,7 +83,7 @@ struct Selection {
   int64_t nodes = 0;
 };
 
-// What a view or CellList keeps in each cell.
+// What a view or CellList keeps in each cell. A packed view has no such array, and gives null.
 struct FieldColumn {
   std::string label;
   void* data;
@@ -94,7 +94,7 @@ class GridStorage : public Counted, public FaultSource {
  public:
   // `domain` is null where the user gave none.
   static Shared<GridStorage> create(AnySpace space, std::string_view label, const TreeShape& shape,
-                                    const Box<4>* domain);
+                                    const Box<4>* domain, unsigned periodic_axes = 0);
 
   virtual const std::string& label() const = 0;
   virtual AnySpace space() const = 0;
@@ -110,6 +110,9 @@ class GridStorage : public Counted, public FaultSource {
   virtual int64_t list_generations() const = 0;
   // As of the last refresh(). Only the host changes the stamp, so that part is always current.
   virtual Version version() const = 0;
+
+  // Brings every packed view up to date.
+  virtual void follow_with_fields() = 0;
 
   virtual int64_t active_count() = 0;
   virtual int64_t block_count() = 0;
@@ -167,6 +170,10 @@ template <int R>
 std::string to_string(const Box<R>& box) {
   return to_string(to_rank<4>(box), R);
 }
+
+// The box that this is an image of, or the whole length of a periodic axis that it covers. Throws DomainError if that
+// is in two parts.
+Box<4> wrap_box(const GridStorage& grid, Box<4> box, int rank);
 
 // Throws Error unless the field belongs to the grid.
 void require_field_of(const GridStorage* grid, const FieldStorage* field, std::string_view kernel);

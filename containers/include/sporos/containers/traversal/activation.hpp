@@ -56,9 +56,10 @@ void parallel_activate(std::string_view label, const SparseGrid<Tree, Space>& gr
         std::same_as<typename Policy::execution_space::memory_space, typename detail::native<Space>::memory_space>,
         "parallel_activate needs a policy whose space can reach the grid's memory");
     grid.storage().refresh();
-    const auto same_loop = detail::with_loop(policy, policy.template loop<Functor>(label));
+    auto same_loop = detail::with_loop(policy, policy.template loop<Functor>(label));
     do {
       parallel_for(label, same_loop, functor);
+      same_loop.is_repeat = true;
     } while (grid.storage().grow_for_retry());
   }
 }

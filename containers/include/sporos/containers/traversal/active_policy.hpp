@@ -87,10 +87,12 @@ class ActivePolicy
 
   explicit ActivePolicy(const Grid& grid) : Base(grid.space()), grid_(grid.shared_storage()), window_(grid.domain()) {}
 
-  // Only the cells in the box; with AtLevel, the children that overlap it.
+  // Only the cells in the box; with AtLevel, the children that overlap it. Throws DomainError for a box that a seam
+  // cuts in two.
   [[nodiscard]] ActivePolicy within(const typename Grid::Box& box) const {
     ActivePolicy policy = *this;
-    policy.window_ = intersection(window_, box);
+    policy.window_ = intersection(
+        window_, detail::to_rank<Grid::rank>(detail::wrap_box(*grid_.get(), detail::to_rank<4>(box), Grid::rank)));
     return policy;
   }
 
@@ -121,6 +123,10 @@ class ActivePolicy
   template <class Functor, detail::CellsAs As = gives_boxes ? detail::CellsAs::boxes : detail::CellsAs::cells,
             class Result = void>
   auto loop(std::string_view label) const {
+    // Such a functor may hold packed views by reference, where no launch can see them.
+    if constexpr (std::is_trivially_copyable_v<Functor>) {
+      if (!part_.is_set) grid_->follow_with_fields();
+    }
     if constexpr (level < Tree::shape.leaf()) {
       const detail::List children = grid_->snapshot().lists[level];
       detail::check_range<typename Base::index_type>(label, 0, children.count);
@@ -160,7 +166,11 @@ class ActivePolicy
     detail::Topology<Tree> tree(grid_->arrays());
     if (part_.shown_masks != nullptr) tree.masks[Tree::shape.leaf()] = part_.shown_masks;
     return detail::CellLoop<Tree, As, Result, typename Source::Stencil...>{
-        bricks, window_, window_ != tree.domain, tree, {{detail::item<I>(sources_).view.data()}...}};
+        bricks,
+        window_,
+        window_ != tree.domain,
+        tree,
+        {{Source::Stencil::source_of(detail::item<I>(sources_).view)}...}};
   }
 
   detail::Shared<detail::GridStorage> grid_;

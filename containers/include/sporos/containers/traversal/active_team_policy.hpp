@@ -20,7 +20,8 @@ class BlockMember : public Member {
   SPOROS_INLINE Box<Tree::rank> box() const { return {origin_, origin_ + Level<Tree, block_level>::Span::extents()}; }
 
   // As grid.find, and quicker inside the box.
-  SPOROS_INLINE Cell<Tree> cell(const Point& c) const {
+  SPOROS_INLINE Cell<Tree> cell(Point c) const {
+    c = tree_->wrap(c);
     return tree_->find_in(
         box().contains(c) ? tree_->template find_brick<block_level + 1>(c, node_) : tree_->find_brick(c), c);
   }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <sporos/containers/traversal/brick_loop.hpp>
-#include <sporos/containers/traversal/stencil.hpp>
+#include <sporos/containers/traversal/by_component.hpp>
 #include <sporos/core/dispatch/loops.hpp>
 #include <sporos/core/dispatch/signature.hpp>
 #include <sporos/core/math/tuple.hpp>
@@ -63,7 +63,7 @@ struct CellLoop : BrickLoop<BrickOf<Tree>> {
   Box<Tree::rank> window;
   bool is_restricted;
   Topology<Tree> tree;
-  Tuple<const typename Stencils::value_type*...> sources;
+  Tuple<typename Stencils::Source...> sources;
   [[no_unique_address]] Prefetched<Result> results = {};
 
   const void* family() const { return tree.stamp; }
@@ -73,27 +73,39 @@ struct CellLoop : BrickLoop<BrickOf<Tree>> {
     unit(group, n, visit, std::index_sequence_for<Stencils...>{});
   }
 
- private:
-  template <class Group, class Visit, size_t... I>
-  SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit,
-                          std::index_sequence<I...> /*sources*/) const {
+  // Fills the tiles, and returns the mask of the cells to visit, or null if there are none.
+  template <class Group>
+  SPOROS_INLINE const uint64_t* stage(const Group& group, int64_t n) const {
     auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
     const Point origin = this->origin(n);
     const Box<Tree::rank> box{origin, origin + Brick::extents()};
     const uint64_t* mask = this->words(n);
     if (is_restricted && !window.encloses(box)) {
-      if (intersection(box, window).empty()) return;
+      if (intersection(box, window).empty()) return nullptr;
       group.for_each(Brick::words(),
                      [&](int w) { scratch.mask[w] = mask[w] & BrickMask<Brick>::word_inside(origin, window, w); });
       group.barrier();
       mask = scratch.mask;
     }
-    if constexpr (sizeof...(I) > 0) {
-      if (!BrickMask<Brick>::load(mask).any()) return;
-      (item<I>(scratch.tiles).load(group, tree, item<I>(sources), origin), ...);
+    if constexpr (sizeof...(Stencils) > 0) {
+      if (!BrickMask<Brick>::load(mask).any()) return nullptr;
+      static_for<sizeof...(Stencils)>([&](auto i) SPOROS_ALWAYS_INLINE {
+        item<decltype(i)::value>(scratch.tiles).load(group, tree, item<decltype(i)::value>(sources), origin);
+      });
       group.finish_staging();
     }
+    return mask;
+  }
 
+ private:
+  template <class Group, class Visit, size_t... I>
+  SPOROS_INLINE void unit(const Group& group, int64_t n, const Visit& visit,
+                          std::index_sequence<I...> /*sources*/) const {
+    const uint64_t* mask = stage(group, n);
+    if (mask == nullptr) return;
+    [[maybe_unused]] auto& scratch = *reinterpret_cast<Scratch*>(group.scratch());
+    const Point origin = this->origin(n);
+    [[maybe_unused]] const Box<Tree::rank> box{origin, origin + Brick::extents()};
     const int64_t later = this->unit_ahead(n);
     const int64_t later_first = this->first_cell(later);
     [[maybe_unused]] Tuple<typename Stencils::Ahead...> tiles_ahead{};

@@ -112,6 +112,45 @@ struct Halo<Lattice<ColumnMajor, Extents...>, Shape> {
     }
   }
 
+  // Whether a seam cuts through the bricks of the tile around this one, so that it must be taken by pieces.
+  template <class Tree>
+  SPOROS_INLINE static bool is_ragged(const Topology<Tree>& tree, const Point& origin) {
+    return tree.crosses(tree.ragged, {origin + tile_cells().lo, origin + tile_cells().hi});
+  }
+
+  // If not, the group sets the number of each needed neighbour. It needs a barrier after that.
+  template <class Group, class Tree>
+  SPOROS_INLINE static void find_neighbours(const Group& group, const Topology<Tree>& tree, const Point& origin,
+                                            uint32_t* bricks) {
+    if (tree.crosses(tree.periodic, {origin + tile_cells().lo, origin + tile_cells().hi})) [[unlikely]] {
+      return group.for_each(Around::volume(), [&](int n) {
+        if (is_needed(n))
+          bricks[n] = tree.find_brick(tree.wrap_on(tree.periodic & ~tree.ragged, origin + step(n) * Brick::extents()));
+      });
+    }
+    share_neighbours(
+        group, [&](int n) SPOROS_ALWAYS_INLINE { bricks[n] = tree.find_brick(origin + step(n) * Brick::extents()); });
+  }
+
+  // The group calls f(index in the tile, index in the views) for each cell of a box of the tile, across any seams.
+  template <class Group, class Tree, class F>
+  SPOROS_HOST_NOINLINE SPOROS_FUNCTION static void for_each_image(const Group& group, const Topology<Tree>& tree,
+                                                                  Point origin, Box<Brick::rank> box, F f) {
+    if constexpr (Group::is_one_thread) {
+      tree.for_each_piece(
+          {origin + box.lo, origin + box.hi}, Brick::extents(), [&](const auto& piece, const Point& shift) {
+            const int64_t first = tree.value_index(tree.shifted(piece.lo, shift));
+            Brick::for_each_point(
+                piece, [&](const Point& c) { f(tile_index(c - origin), first + Brick::index(c - piece.lo)); });
+          });
+    } else {
+      group.for_each(Padded::volume(), [&](int i) {
+        const Point c = Padded::point(i) + tile_cells().lo;
+        if (box.contains(c)) f(i, tree.value_index(origin + c));
+      });
+    }
+  }
+
   // The group calls f(point) for each cell of a box whose size is not known beforehand.
   template <class Group, class F>
   SPOROS_INLINE static void for_each_cell(const Group& group, const Box<Brick::rank>& box, const F& f) {

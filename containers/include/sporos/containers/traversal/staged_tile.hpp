@@ -17,9 +17,12 @@ struct StagedTile {
   template <class Group>
   SPOROS_INLINE void load(const Group& group, const Topology<Tree>& tree, const T* data,
                           const Coord<Tree::rank>& origin) {
-    Geometry::share_neighbours(group, [&](int n) SPOROS_ALWAYS_INLINE {
-      bricks[n] = tree.find_brick(origin + Geometry::step(n) * Brick::extents());
-    });
+    if (Geometry::is_ragged(tree, origin)) [[unlikely]] {
+      return Geometry::for_each_image(
+          group, tree, origin, Geometry::tile_cells(),
+          [this, data](int in_tile, int64_t cell) { copy_value(values[in_tile], data[cell]); });
+    }
+    Geometry::find_neighbours(group, tree, origin, bricks);
     group.barrier();
     if constexpr (Group::is_one_thread && Geometry::has_few_neighbours) {
       static_for<Geometry::Around::volume() / in_row>(

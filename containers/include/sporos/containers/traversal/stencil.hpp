@@ -1,7 +1,7 @@
 // A view's values around one cell.
 #pragma once
 
-#include <sporos/containers/fields/sparse_view.hpp>
+#include <sporos/containers/fields/packed_view.hpp>
 #include <sporos/containers/traversal/staged_tile.hpp>
 #include <sporos/core/math/vec.hpp>
 
@@ -18,6 +18,8 @@ class Stencil {
   using value_type = typename View::value_type;
   using Staged = detail::StagedTile<value_type, Tree, Shape>;
   using Ahead = detail::TileAhead<value_type, Tree, Shape>;
+  using Source = const value_type*;
+  static Source source_of(const View& view) { return view.data(); }
 
   // `place` is counted from `origin`, the first cell of the tile's brick.
   SPOROS_INLINE Stencil(const Staged& tile, const detail::Topology<Tree>& tree, const Point& origin, const Point& place)
@@ -36,11 +38,18 @@ class Stencil {
 
   SPOROS_INLINE bool active(const Point& offset) const {
     check(offset);
-    const Point tap = place_ + offset;
-    const uint32_t brick = bricks_[Geometry::neighbour(Brick::quotient(tap))];
+    Point tap = place_ + offset;
+    uint32_t brick = 0;
+    if (tree_->ragged == 0) [[likely]] {
+      brick = bricks_[Geometry::neighbour(Brick::quotient(tap))];
+    } else {
+      tap = tree_->wrap(origin_ + tap) - origin_;
+      brick = tree_->find_brick(origin_ + tap);
+    }
     // A loop may bring masks of its own, to show an earlier topology. Then even a Dense leaf has them.
     constexpr int leaf = detail::Topology<Tree>::leaf;
-    if (!tree_->has_leaf_masks && tree_->masks[leaf] == nullptr) return tree_->is_active_in(brick, origin_ + tap);
+    if (!tree_->has_leaf_masks && tree_->masks[leaf] == nullptr)
+      return tree_->is_active_in(brick, tree_->wrap(origin_ + tap));
     return tree_->template is_set<leaf>(brick, static_cast<uint32_t>(Brick::index(Brick::remainder(tap))));
   }
 
@@ -95,8 +104,8 @@ struct StencilSource {
 }  // namespace detail
 
 // For ActivePolicy::with.
-template <class Shape, class T, class Grid>
-detail::StencilSource<SparseView<T, Grid>, Shape> stencil(const SparseView<T, Grid>& view) {
+template <class Shape, detail::FieldView View>
+detail::StencilSource<View, Shape> stencil(const View& view) {
   return {view};
 }
 

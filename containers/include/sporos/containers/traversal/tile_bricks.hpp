@@ -23,7 +23,11 @@ class TileBricks {
 
   // The group calls f(index in the tile, index in the views) for each cell of the box.
   template <class Group, class F>
-  SPOROS_INLINE void for_each(const Group& group, const Box<Tree::rank>& box, const F& f) const {
+  SPOROS_INLINE void for_each(const Group& group, const Topology<Tree>& tree, const Point& origin,
+                              const Box<Tree::rank>& box, const F& f) const {
+    if (tree.crosses(tree.periodic, {origin + box.lo, origin + box.hi})) [[unlikely]] {
+      return Geometry::for_each_image(group, tree, origin, box, f);
+    }
     if constexpr (Group::is_one_thread) {
       for (int k = 0; k < Geometry::Around::volume(); ++k) {
         const int64_t first = first_cell(k) - Brick::index(Geometry::step(k) * Brick::extents());

@@ -16,8 +16,14 @@ class Accessor {
  public:
   SPOROS_INLINE explicit Accessor(const detail::Activator<Tree>& tree) : tree_(&tree), stamp_(*tree.stamp) {}
 
-  SPOROS_INLINE Cell<Tree> find(Point c) const { return tree_->find_in(brick_at(c), c); }
-  SPOROS_INLINE bool is_active(Point c) const { return tree_->is_active_in(brick_at(c), c); }
+  SPOROS_INLINE Cell<Tree> find(Point c) const {
+    c = tree_->wrap(c);
+    return tree_->find_in(brick_at(c), c);
+  }
+  SPOROS_INLINE bool is_active(Point c) const {
+    c = tree_->wrap(c);
+    return tree_->is_active_in(brick_at(c), c);
+  }
 
   SPOROS_INLINE Cell<Tree> activate(Point c) const {
     if (!tree_->check_in_domain(c)) return tree_->activate_in(0, c);
@@ -28,9 +34,12 @@ class Accessor {
 
   // Reads a view of the same grid, as view(c) would.
   template <class View>
-  SPOROS_INLINE const auto& get(const View& view, Point c) const {
+  SPOROS_INLINE decltype(auto) get(const View& view, Point c) const {
+    c = tree_->wrap(c);
     // The view checks the stamp.
-    return view(Cell<Tree>(detail::CellFrom::lookup, tree_->cell_index(unchecked_brick_at(c), c), c, stamp_));
+    using Result = decltype(view(c));
+    return static_cast<Result>(
+        view(Cell<Tree>(detail::CellFrom::lookup, tree_->cell_index(unchecked_brick_at(c), c), c, stamp_)));
   }
 
   template <class... I>
@@ -48,6 +57,9 @@ class Accessor {
   SPOROS_INLINE Cell<Tree> activate(I... c) const {
     return activate(Point(c...));
   }
+
+  // For the rest of the library.
+  SPOROS_INLINE const detail::Seams<Tree::rank>& seams() const { return *tree_; }
 
  private:
   SPOROS_INLINE void require_current() const {

@@ -22,9 +22,13 @@ class Activator : public Topology<Tree> {
     for (int level = 0; level < leaf; ++level) nodes_[level] = grid.arrays().nodes[level];
   }
 
-  // Reports a coordinate that is not.
-  SPOROS_INLINE bool check_in_domain(const Point& c) const {
+  // Wraps an image, and reports a coordinate that is still outside.
+  SPOROS_INLINE bool check_in_domain(Point& c) const {
     if (this->domain.contains(c)) [[likely]] {
+      return true;
+    }
+    if (const Point own = this->wrap(c); this->domain.contains(own)) {
+      c = own;
       return true;
     }
     report_outside(to_rank<4>(c));

@@ -14,7 +14,7 @@ namespace sporos::detail {
 SPOROS_FUNCTION_OBJECT Stamp no_stamp{};
 
 template <class Tree>
-struct Topology {
+struct Topology : Seams<Tree::rank> {
   static constexpr int rank = Tree::rank;
   static constexpr int leaf = Tree::shape.leaf();
   static constexpr int block_level = Tree::shape.block_level();
@@ -25,11 +25,14 @@ struct Topology {
   using Point = Coord<rank>;
   using Brick = BrickOf<Tree>;
 
-  Box<rank> domain;
+  using Seams<rank>::domain;
+  using Seams<rank>::periodic;
   // Where the root starts, and its size in cells and in children.
   Point root_origin;
   uint32_t root_cells[rank] = {};
   uint32_t root_extents[rank] = {};
+  // The part of the root where a coordinate is known to be no image.
+  uint32_t direct_cells[rank] = {};
   uint64_t* masks[leaf + 1] = {};
   uint32_t* children[leaf] = {};
   HashTable hash;
@@ -37,20 +40,36 @@ struct Topology {
 
   Topology() = default;
   explicit Topology(const GridArrays& arrays)
-      : domain(to_rank<rank>(arrays.domain)),
+      : Seams<rank>{to_rank<rank>(arrays.domain), arrays.periodic, arrays.ragged},
         root_origin(to_rank<rank>(arrays.root_first) * Level<Tree, 0>::Span::extents()),
         hash(arrays.hash),
         stamp(&arrays.status->version.stamp) {
     for (int axis = 0; axis < rank; ++axis) {
       root_extents[axis] = static_cast<uint32_t>(arrays.root_extents[axis]);
       root_cells[axis] = root_extents[axis] * static_cast<uint32_t>(Level<Tree, 0>::Span::extents()[axis]);
+      direct_cells[axis] = !this->is_periodic(axis)               ? root_cells[axis]
+                           : domain.lo[axis] == root_origin[axis] ? from_origin(domain.hi, axis)
+                                                                  : 0;
     }
     for (int level = 0; level <= leaf; ++level) masks[level] = arrays.masks[level];
     for (int level = 0; level < leaf; ++level) children[level] = arrays.children[level];
   }
 
   // Where the value at any coordinate is, or a place that holds the background.
-  SPOROS_INLINE int64_t value_index(Point c) const { return cell_index(descend<0, leaf, false>(0, c), c); }
+  SPOROS_INLINE int64_t value_index(Point c) const {
+    if constexpr (Level<Tree, 0>::kind == LevelKind::hash) {
+      c = this->wrap(c);
+    } else if (!is_in(direct_cells, c)) [[unlikely]] {
+      return periodic == 0 ? cell_index(0, c) : index_of_image(c);
+    }
+    return cell_index(descend<0, leaf, false, true>(0, c), c);
+  }
+  SPOROS_INLINE Cell<Tree> find(Point c) const {
+    c = this->wrap(c);
+    return find_in(find_brick(c), c);
+  }
+
+  // The rest take no images.
 
   // The brick that holds the coordinate. Below a Dense leaf it is 0 unless active; otherwise its mask tells.
   template <int From = 0>
@@ -77,14 +96,14 @@ struct Topology {
   }
 
   // From a node of level From to the node of level To that holds the coordinate.
-  template <int From, int To, bool Gated>
+  template <int From, int To, bool Gated, bool IsInRoot = false>
   SPOROS_INLINE uint32_t descend(uint32_t node, const Point& c) const {
     if constexpr (From == To) {
       return node;
     } else if constexpr (Level<Tree, From>::kind == LevelKind::hash) {
       return descend<From + 1, To, Gated>(hash.find(root_key(c)), c);
     } else {
-      if (From == 0 && !in_root(c)) [[unlikely]] {
+      if (From == 0 && !IsInRoot && !is_in(root_cells, c)) [[unlikely]] {
         return 0;
       }
       const uint32_t index = child_index<From>(c);
@@ -160,9 +179,14 @@ struct Topology {
     return static_cast<uint32_t>(c[axis]) - static_cast<uint32_t>(root_origin[axis]);
   }
 
-  SPOROS_INLINE bool in_root(const Point& c) const {
+  SPOROS_INLINE bool is_in(const uint32_t (&cells)[rank], const Point& c) const {
     return Point::likely_on_every_axis([&](int axis)
-                                           SPOROS_ALWAYS_INLINE { return from_origin(c, axis) < root_cells[axis]; });
+                                           SPOROS_ALWAYS_INLINE { return from_origin(c, axis) < cells[axis]; });
+  }
+
+  [[gnu::pure]] SPOROS_HOST_NOINLINE SPOROS_FUNCTION int64_t index_of_image(Point c) const {
+    c = this->wrap(c);
+    return cell_index(descend<0, leaf, false>(0, c), c);
   }
 };
 

@@ -16,6 +16,8 @@ struct LoopPolicy {
   Space instance;
   Loop made;
   BlockDim requested = {};
+  // The same kernel again, so nothing that it uses may be made anew.
+  bool is_repeat = false;
 
   const Space& space() const { return instance; }
   BlockDim requested_block_dim() const { return requested; }

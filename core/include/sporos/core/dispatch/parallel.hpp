@@ -4,6 +4,7 @@
 #pragma once
 
 #include <sporos/core/backends/backend.hpp>
+#include <sporos/core/dispatch/notice.hpp>
 #include <sporos/core/dispatch/range_policy.hpp>
 #include <sporos/core/dispatch/serial_kokkos.hpp>
 #include <sporos/core/dispatch/team_ranges.hpp>
@@ -106,6 +107,9 @@ void run_loop(std::string_view label, const Policy& policy, const Functor& funct
                 "write a const parallel_scan functor as (the policy's arguments, T& partial, bool is_final)");
 
   if constexpr (fits && CanLaunch<Space>) {
+    bool is_repeat = false;
+    if constexpr (requires { policy.is_repeat; }) is_repeat = policy.is_repeat;
+    if (!is_repeat) Notice::give(functor);
     const auto loop = policy.template loop<Functor>(label);
     Launch launch(Kind, label, instance_for<Functor>(label, policy.space()), policy.requested_block_dim(),
                   Tuning::max_threads);

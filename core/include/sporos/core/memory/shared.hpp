@@ -25,6 +25,9 @@ class Counted {
 
   long use_count() const { return __atomic_load_n(&references_, __ATOMIC_RELAXED); }
   virtual FamilyArray array() const { return {}; }
+  // See Notice.
+  virtual bool wants_notice() const { return false; }
+  virtual void before_kernel() {}
 
  private:
   long references_ = 1;

@@ -55,9 +55,12 @@ Matrix assemble(const std::string& label, const Numbering<Grid>& numbering, Shap
   const auto with_columns = ActivePolicy(grid).with(stencil<Shape>(rows));
 
   const auto row_map = detail::uninitialised<typename Matrix::row_map_type>(label + "_row_map", size + 1);
+  const bool taps_may_meet = !Point::on_every_axis([&](int axis) {
+    return !grid.periodic()[axis] || int64_t{grid.domain().hi[axis]} - grid.domain().lo[axis] > Shape::hi - Shape::lo;
+  });
   int64_t entries = 0;
-  parallel_reduce("sporos::assemble::count", with_columns, detail::CountEntries<Rows, Shape, Offset>{row_map.data()},
-                  entries);
+  parallel_reduce("sporos::assemble::count", with_columns,
+                  detail::CountEntries<Rows, Shape, Offset>{row_map.data(), taps_may_meet}, entries);
   detail::require_fits<Offset>(label, entries, "entries", "offset type (size_type)");
   parallel_scan("sporos::assemble::row_map", RangePolicy(grid.space(), 0, size + 1),
                 detail::FindRowStarts<Offset>{row_map.data(), size});

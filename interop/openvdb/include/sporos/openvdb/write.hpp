@@ -1,6 +1,7 @@
 // Writing fields to a file.
 #pragma once
 
+#include <sporos/algorithms/transfer/packed_copy.hpp>
 #include <sporos/openvdb/volume.hpp>
 
 namespace sporos {
@@ -16,9 +17,9 @@ std::shared_ptr<VdbGrid> vdb_grid_of(const VdbVolume<T, Grid>& volume, bool may_
                          [&](const VdbCells& cells) { return make_vdb_grid(cells, volume, form); });
 }
 
-template <class T, class Grid>
-std::shared_ptr<VdbGrid> vdb_grid_of(const SparseView<T, Grid>& view) {
-  return vdb_grid_of(VdbVolume(view));
+template <FieldView View>
+std::shared_ptr<VdbGrid> vdb_grid_of(const View& view) {
+  return vdb_grid_of(VdbVolume(in_blocks(view)));
 }
 
 template <class Field>
@@ -33,7 +34,8 @@ void append_to(VdbGrids& grids, const std::vector<Field>& fields) {
 
 }  // namespace detail
 
-// Each field is a VdbVolume, a SparseView, or a std::vector of either. The file is replaced whole or not at all.
+// Each field is a VdbVolume, a SparseView, a PackedView, or a std::vector of one of those. The file is replaced whole
+// or not at all.
 template <class... Fields>
   requires(sizeof...(Fields) > 0)
 void write_vdb(const std::filesystem::path& path, const Fields&... fields) try {

@@ -8,40 +8,6 @@
 
 namespace sporos::detail {
 
-// The offsets of a shape, last axis fastest.
-template <class Shape, int R>
-struct Taps {
-  SPOROS_INLINE static constexpr Coord<R> in_window(int n) {
-    constexpr int width = Shape::hi - Shape::lo + 1;
-    Coord<R> offset;
-    for (int axis = R - 1; axis >= 0; --axis, n /= width) offset[axis] = Shape::lo + n % width;
-    return offset;
-  }
-
-  static constexpr int count = [] {
-    int volume = 1;
-    for (int axis = 0; axis < R; ++axis) volume *= Shape::hi - Shape::lo + 1;
-    int taps = 0;
-    for (int n = 0; n < volume; ++n) taps += Shape::has_direction(in_window(n)) ? 1 : 0;
-    return taps;
-  }();
-
-  SPOROS_INLINE static constexpr Coord<R> offset(int tap) {
-    for (int n = 0;; ++n) {
-      if (Shape::has_direction(in_window(n)) && tap-- == 0) return in_window(n);
-    }
-  }
-
-  // Each offset is a constant, so that a test of it in f folds away.
-  template <class F>
-  SPOROS_INLINE static void for_each(const F& f) {
-    static_for<count>([&](auto tap) SPOROS_ALWAYS_INLINE {
-      constexpr Coord<R> constant = offset(decltype(tap)::value);
-      f(constant);
-    });
-  }
-};
-
 template <class Rows>
 struct WriteRows {
   Rows rows;
@@ -57,12 +23,19 @@ struct CountEntries {
   using Grid = typename Rows::grid_type;
 
   Offset* lengths;
+  bool taps_may_meet;  // Around a short periodic axis.
 
   SPOROS_INLINE void operator()(const typename Grid::Cell& /*cell*/, const Stencil<Rows, Shape>& columns,
                                 int64_t& entries) const {
     int length = 0;
     Taps<Shape, Grid::rank>::for_each([&](const typename Grid::Coord& offset)
                                           SPOROS_ALWAYS_INLINE { length += columns(offset) >= 0 ? 1 : 0; });
+    for (int tap = 1; taps_may_meet && tap < Taps<Shape, Grid::rank>::count; ++tap) {
+      const auto column_of = [&](int n) { return columns(Taps<Shape, Grid::rank>::offset(n)); };
+      int first = 0;
+      while (column_of(first) != column_of(tap)) ++first;
+      length -= first < tap && column_of(tap) >= 0 ? 1 : 0;
+    }
     lengths[columns(typename Grid::Coord())] = static_cast<Offset>(length);
     entries += length;
   }
@@ -104,22 +77,27 @@ struct FillRows {
     Taps<Shape, Grid::rank>::for_each([&](const Point& offset) SPOROS_ALWAYS_INLINE {
       const Ordinal column = neighbours(offset);
       if (column < 0) return;
+      Scalar value{};
+      if constexpr (std::is_invocable_v<const Weight&, Point>) {
+        value = static_cast<Scalar>(call<Space>(weight, offset));
+      } else {
+        value = static_cast<Scalar>(call<Space>(weight, cell, offset, stencils...));
+      }
       // An insertion sort: within a brick whose last axis is fastest, the taps come in order already.
-      int place = length++;
+      int place = length;
       if (column > largest) {
         largest = column;
       } else {
-        for (; place > 0 && columns[place - 1] > column; --place) {
-          columns[place] = columns[place - 1];
-          values[place] = values[place - 1];
+        while (place > 0 && columns[place - 1] > column) --place;
+        if (place > 0 && columns[place - 1] == column) return void(values[place - 1] += value);
+        for (int n = length; n > place; --n) {
+          columns[n] = columns[n - 1];
+          values[n] = values[n - 1];
         }
       }
+      ++length;
       columns[place] = column;
-      if constexpr (std::is_invocable_v<const Weight&, Point>) {
-        values[place] = static_cast<Scalar>(call<Space>(weight, offset));
-      } else {
-        values[place] = static_cast<Scalar>(call<Space>(weight, cell, offset, stencils...));
-      }
+      values[place] = value;
     });
   }
 };
