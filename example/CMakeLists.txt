@@ -18,6 +18,11 @@ foreach(name game_of_life layouts level_set poisson)
   endif()
 endforeach()
 
+find_package(PNG REQUIRED)
+add_executable(porous_flow porous_flow/main.cpp)
+target_link_libraries(porous_flow PRIVATE Sporos::sporos PNG::PNG)
+sporos_compile_for_device(porous_flow)
+
 if(TARGET Sporos::mpi)
   add_executable(mpi_cg mpi_cg/main.cpp)
   target_link_libraries(mpi_cg PRIVATE Sporos::mpi)

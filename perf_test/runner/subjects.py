@@ -31,6 +31,7 @@ class Subject:
 SUBJECTS = {
     "mpm3d": Subject(5, taichi_tolerance=0.03),  # The two draw different random particles.
     "sampling": Subject(5),
+    "lbm": Subject(3),
     "solver": Subject(3, taichi_tolerance=1e-5),
     "stencil": Subject(5, taichi_tolerance=0),
     "vector": Subject(7),

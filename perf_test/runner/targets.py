@@ -29,6 +29,9 @@ def targets() -> Iterator[Target]:
     for workload in ("sample 48", "sample 160", "sample faces 48", "sample faces 160"):
         for ours in ("sporos from_grid", "sporos sample_linear"):
             yield Target(workload, ours, "dense loop", 1)
+    for workload in ("d3q19 192", "d3q19 float 192"):
+        yield Target(workload, "sporos", "list", 1.5)
+        yield Target(workload, "sporos stencil", "list", 1)
     yield Target("poisson 128", "sporos with setup", "taichi", 5)
 
     for shape, by_loop, by_transform, over_spmv in (("shell", 6, 10, 3), ("ball", 15, 20, 8)):

@@ -31,18 +31,18 @@ struct Gathered : View::value_type {
   static Source source_of(const View& view) { return Around::source_of(view); }
 
   SPOROS_INLINE explicit Gathered(const Value& value) : Value(value) {}
-  SPOROS_INLINE Gathered(const Staged& tile, const Topology<Tree>& tree, const Point& origin, const Point& place,
-                         unsigned first, int lane) {
-    const Around u(tile, tree, origin, place, first, lane);
-    for_each([&](int q, const Point& offset, int opposite) SPOROS_ALWAYS_INLINE {
-      if constexpr (is_packed<View>) {
-        (*this)[q] =
-            tile.source
-                ->values[place_of(*tile.source, tile.rows + Staged::Geometry::tile_index(place), q, offset, opposite)];
-      } else {
+  SPOROS_INLINE Gathered(const Staged& tile, [[maybe_unused]] const Topology<Tree>& tree,
+                         [[maybe_unused]] const Point& origin, [[maybe_unused]] const Point& place, unsigned first,
+                         int lane) {
+    if constexpr (is_packed<View>) {
+      gather(*tile.source, tile.rows + Staged::Geometry::tile_index_of_cell(first) + lane,
+             [&](int q, Scalar value) SPOROS_ALWAYS_INLINE { (*this)[q] = value; });
+    } else {
+      const Around u(tile, tree, origin, place, first, lane);
+      for_each([&](int q, const Point& offset, int opposite) SPOROS_ALWAYS_INLINE {
         (*this)[q] = !bounces || u.active(offset) ? u(offset)[q] : u(Point())[opposite];
-      }
-    });
+      });
+    }
   }
 
   // For a host thread: the values of many cells of a packed view, with each component side by side.
@@ -53,16 +53,9 @@ struct Gathered : View::value_type {
 
     SPOROS_INLINE void load(const Staged& tile, const int* bits, int size) {
       const Source source = *tile.source;
-      const int64_t* centres[Most];
-      for (int lane = 0; lane < size; ++lane)
-        centres[lane] = tile.rows + Staged::Geometry::tile_index_of_cell(static_cast<unsigned>(bits[lane]));
-      SPOROS_ROW_LOOP
-      for (int q = 0; q < Own::count; ++q) {
-        const Point offset = Own::offset(q);
-        const int opposite = Own::opposite(q);
-        SPOROS_UNROLL_A_LITTLE
-        for (int lane = 0; lane < size; ++lane)
-          planes[q][lane] = source.values[place_of(source, centres[lane], q, offset, opposite)];
+      for (int lane = 0; lane < size; ++lane) {
+        const int centre = Staged::Geometry::tile_index_of_cell(static_cast<unsigned>(bits[lane]));
+        gather(source, tile.rows + centre, [&](int q, Scalar value) SPOROS_ALWAYS_INLINE { planes[q][lane] = value; });
       }
     }
     SPOROS_INLINE Gathered at(int lane) const {
@@ -81,13 +74,15 @@ struct Gathered : View::value_type {
     });
   }
 
-  // Among all the planes, with no branch.
-  SPOROS_INLINE static int64_t place_of(const Source& source, const int64_t* centre, int q, const Point& offset,
-                                        [[maybe_unused]] int opposite) {
-    const int64_t row = centre[Staged::Geometry::Padded::index(offset)];
-    const int64_t place = q * source.stride + row;
-    if constexpr (bounces) return blend<int64_t>(row != 0, place, opposite * source.stride + *centre);
-    return place;
+  // Calls f(q, its value) for a packed view, with no branch.
+  template <class F>
+  SPOROS_INLINE static void gather(const Source& source, const int64_t* centre, const F& f) {
+    for_each([&](int q, const Point& offset, int opposite) SPOROS_ALWAYS_INLINE {
+      const int64_t row = centre[Staged::Geometry::Padded::index(offset)];
+      f(q,
+        source
+            .values[blend<int64_t>(!bounces || row != 0, q * source.stride + row, opposite * source.stride + *centre)]);
+    });
   }
 };
 

@@ -40,6 +40,18 @@ struct PackedLoop<T, CellLoop<Tree, CellsAs::cells, void, Stencils...>>
   static constexpr int most =
       static_cast<int>(max<size_t>(1, min<size_t>(128, (size_t{10} << 10) / sizeof(T))) + 7) / 8 * 8;
 
+  // A processor follows a few planes by itself. For many, it is asked for a line of each before the work on a line's
+  // rows.
+  static constexpr int line_rows = Parts::count > 4 ? static_cast<int>(max<size_t>(1, 64 / sizeof(Scalar))) : most;
+
+  template <class Source>
+  SPOROS_INLINE static void prefetch_row([[maybe_unused]] const Source& source, [[maybe_unused]] int64_t row) {
+    if constexpr (requires { requires Source::Parts::count > 4; }) {
+      static_for<Source::Parts::count>(
+          [&](int c) SPOROS_ALWAYS_INLINE { prefetch(&source.at(min(row, source.stride - 1), c)); });
+    }
+  }
+
   // A host thread takes the cells in batches, with no gaps between them, and its own arrays on both sides of the
   // functor. The compiler can then vectorise that across the cells.
   template <class Group, class Visit, size_t... I>
@@ -66,11 +78,18 @@ struct PackedLoop<T, CellLoop<Tree, CellsAs::cells, void, Stencils...>>
         (item<I>(batches).load(item<I>(tiles), bits + first, own), ...);
         alignas(64) alignas(Scalar) char room[most * sizeof(T)];
         auto* results = reinterpret_cast<Scalar*>(room);
-        group.for_each(own, [&](int lane) SPOROS_ALWAYS_INLINE {
-          const T value = value_of(bits[first + lane], lane);
-          static_for<Parts::count>(
-              [&](int c) SPOROS_ALWAYS_INLINE { copy_value(results[c * most + lane], Parts::of(value, c)); });
-        });
+        const int64_t first_row = out.row(first_cell + bits[first]);
+        for (int begin = 0; begin < own; begin += line_rows) {
+          const int64_t later = first_row + begin + host::Thresholds::prefetched_rows;
+          (prefetch_row(item<I>(this->sources), later), ...);
+          prefetch_row(out, later);
+          group.for_each(min(line_rows, own - begin), [&](int k) SPOROS_ALWAYS_INLINE {
+            const int lane = begin + k;
+            const T value = value_of(bits[first + lane], lane);
+            static_for<Parts::count>(
+                [&](int c) SPOROS_ALWAYS_INLINE { copy_value(results[c * most + lane], Parts::of(value, c)); });
+          });
+        }
         store(results, first_cell, bits + first, own);
       }
     } else {

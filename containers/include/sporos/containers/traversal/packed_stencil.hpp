@@ -50,6 +50,10 @@ struct JustRead : Vec<S, N> {
   const S* stored;
   int64_t stride;
 
+  SPOROS_INLINE JustRead(const S* first, int64_t step) : stored(first), stride(step) {
+    static_for<N>([&](int c) SPOROS_ALWAYS_INLINE { this->values[c] = stored[c * stride]; });
+  }
+
   using Vec<S, N>::operator=;
   SPOROS_INLINE S& operator[](int q) & { return this->values[q]; }
   SPOROS_INLINE const S& operator[](int q) const& { return this->values[q]; }
@@ -90,8 +94,7 @@ class Stencil<PackedView<T, Grid>, Shape> {
     const int64_t own = row(offset);
     if constexpr (Parts::count > 4 && detail::Blendable<typename Parts::Scalar> &&
                   std::is_floating_point_v<typename Parts::Scalar>) {
-      return detail::JustRead<typename Parts::Scalar, Parts::count>{source_.get(own), source_.values + own,
-                                                                    source_.stride};
+      return detail::JustRead<typename Parts::Scalar, Parts::count>(source_.values + own, source_.stride);
     } else {
       return source_.get(own);
     }

@@ -28,6 +28,8 @@ struct Thresholds {
   // A grid that stores no more cells is taken to be in the cache. In a larger one, a loop prefetches this far ahead.
   static constexpr int cached_cells = 1 << 18;
   static constexpr int prefetched_cells = 2048;
+  // The same in the rows of a packed view.
+  static constexpr int prefetched_rows = 128;
   // Partial rows run as masked vectors where one cell in this many is active.
   static constexpr int masked_sparsity = 8;
   // A group's larger scratch is on the heap.
