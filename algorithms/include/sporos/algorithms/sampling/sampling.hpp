@@ -73,7 +73,7 @@ class Corners {
       const Stored* first = &accessor.get(view, split_.cell);
       const Point place = Brick::remainder(split_.cell);
       if (Point::on_every_axis([&](int axis) { return place[axis] + 1 < Brick::extents()[axis]; }) &&
-          !accessor.seams().crosses(accessor.seams().ragged, {split_.cell, split_.cell + Point::all(2)})) {
+          accessor.seams().ragged == 0) {
         static_for<1 << rank>([&](int n) SPOROS_ALWAYS_INLINE { values_[n] = from(first[Brick::index(offset(n))]); });
       } else {  // Past the accessor, whose brick is the likeliest for the next sample too.
         static_for<1 << rank>(

@@ -25,9 +25,11 @@ struct ActivateListed {
     const int64_t end = min((n + 1) * stretch, static_cast<int64_t>(coords.size()));
     for (int64_t i = n * stretch; i < end;) {
       prefetch(&coords(min(i + 256, end - 1)));
-      const Point given = coords(i++);
-      Point c = given;
-      if (!domain.contains(c) && !tree.check_in_domain(c)) continue;
+      const Point c = coords(i++);
+      if (!domain.contains(c)) [[unlikely]] {
+        tree.activate_outside(c);
+        continue;
+      }
       const Point first = c - Brick::remainder(c);
       const auto bit = static_cast<unsigned>(Brick::index(c - first));
       Word& word = cache[hash_of(Brick::quotient(c), bit / 64) % cache_words];
@@ -36,7 +38,7 @@ struct ActivateListed {
       const int most = min(min(first[row_axis] + Brick::extents()[row_axis], domain.hi[row_axis]) - c[row_axis],
                            static_cast<int>(min<int64_t>(64 - bit % 64, end - i + 1)));
       int length = 1;
-      for (; length < most && follows(coords(i), given, length); ++i) ++length;
+      for (; length < most && follows(coords(i), c, length); ++i) ++length;
       word.bits |= low_bits(length) << bit % 64;
     }
     for (const Word& word : cache) store(word);

@@ -46,10 +46,7 @@ class SparseGrid {
   // In kernels, and on the host for a host space.
 
   // The cell is false, and an error follows, if it is outside the domain or blocks have run out.
-  SPOROS_INLINE Cell activate(Coord c) const {
-    const uint32_t brick = tree().check_in_domain(c) ? tree().make_brick(c) : 0;
-    return tree().activate_in(brick, c);
-  }
+  SPOROS_INLINE Cell activate(Coord c) const { return tree().activate(c); }
   // The cell is false if it is inactive.
   SPOROS_INLINE Cell find(Coord c) const { return tree().find(c); }
   SPOROS_INLINE bool is_active(Coord c) const { return static_cast<bool>(tree().find(c)); }

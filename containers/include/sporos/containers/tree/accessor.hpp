@@ -17,16 +17,20 @@ class Accessor {
   SPOROS_INLINE explicit Accessor(const detail::Activator<Tree>& tree) : tree_(&tree), stamp_(*tree.stamp) {}
 
   SPOROS_INLINE Cell<Tree> find(Point c) const {
-    c = tree_->wrap(c);
-    return tree_->find_in(brick_at(c), c);
+    require_current();
+    locate(c);
+    return tree_->find_in(brick_, c);
   }
   SPOROS_INLINE bool is_active(Point c) const {
-    c = tree_->wrap(c);
-    return tree_->is_active_in(brick_at(c), c);
+    require_current();
+    locate(c);
+    return tree_->is_active_in(brick_, c);
   }
 
   SPOROS_INLINE Cell<Tree> activate(Point c) const {
-    if (!tree_->check_in_domain(c)) return tree_->activate_in(0, c);
+    if (!tree_->domain.contains(c)) [[unlikely]] {
+      return tree_->activate_outside(c);
+    }
     require_current();
     if (!is_cached(c) || !is_made_) remember(c, tree_->make_brick(c), true);
     return tree_->activate_in(brick_, c);
@@ -35,11 +39,9 @@ class Accessor {
   // Reads a view of the same grid, as view(c) would.
   template <class View>
   SPOROS_INLINE decltype(auto) get(const View& view, Point c) const {
-    c = tree_->wrap(c);
-    // The view checks the stamp.
+    locate(c);  // The view checks the stamp.
     using Result = decltype(view(c));
-    return static_cast<Result>(
-        view(Cell<Tree>(detail::CellFrom::lookup, tree_->cell_index(unchecked_brick_at(c), c), c, stamp_)));
+    return static_cast<Result>(view(Cell<Tree>(detail::CellFrom::lookup, tree_->cell_index(brick_, c), c, stamp_)));
   }
 
   template <class... I>
@@ -75,17 +77,20 @@ class Accessor {
 
   SPOROS_INLINE void remember(const Point& c, uint32_t brick, bool is_made) const {
     place_ = Brick::quotient(c);
+    // Nor is a brick that a seam cuts, since some of its coordinates are images.
+    if (tree_->crosses(tree_->ragged, {place_ * Brick::extents(), (place_ + Point::all(1)) * Brick::extents()}))
+        [[unlikely]] {
+      place_ = Point::all(INT32_MIN);
+    }
     brick_ = brick;
     is_made_ = is_made;
   }
 
-  SPOROS_INLINE uint32_t brick_at(const Point& c) const {
-    require_current();
-    return unchecked_brick_at(c);
-  }
-  SPOROS_INLINE uint32_t unchecked_brick_at(const Point& c) const {
-    if (!is_cached(c)) remember(c, tree_->find_brick(c), false);
-    return brick_;
+  // Sets brick_, and wraps an image.
+  SPOROS_INLINE void locate(Point& c) const {
+    if (is_cached(c)) return;
+    c = tree_->wrap(c);
+    remember(c, tree_->find_brick(c), false);
   }
 
   const detail::Activator<Tree>* tree_;

@@ -22,17 +22,19 @@ class Activator : public Topology<Tree> {
     for (int level = 0; level < leaf; ++level) nodes_[level] = grid.arrays().nodes[level];
   }
 
-  // Wraps an image, and reports a coordinate that is still outside.
-  SPOROS_INLINE bool check_in_domain(Point& c) const {
-    if (this->domain.contains(c)) [[likely]] {
-      return true;
+  SPOROS_INLINE Cell<Tree> activate(const Point& c) const {
+    if (!this->domain.contains(c)) [[unlikely]] {
+      return activate_outside(c);
     }
-    if (const Point own = this->wrap(c); this->domain.contains(own)) {
-      c = own;
-      return true;
-    }
-    report_outside(to_rank<4>(c));
-    return false;
+    return activate_in(make_brick(c), c);
+  }
+
+  // Takes an image, and reports any other coordinate.
+  [[gnu::noinline, gnu::cold]] SPOROS_FUNCTION Cell<Tree> activate_outside(Point c) const {
+    if (const Point own = this->wrap(c); this->domain.contains(own)) return activate_in(make_brick(own), own);
+    const Coord<4> given = to_rank<4>(c);
+    faults_.report(outside_domain, given[0], given[1], given[2], given[3]);
+    return activate_in(0, c);
   }
 
   // Reports a particle whose footprint around this cell is not.
@@ -145,10 +147,6 @@ class Activator : public Topology<Tree> {
   SPOROS_INLINE uint32_t report_shortage(int level) const {
     faults_.report(out_of_nodes, level, load_published(&nodes_[level].supply.counts->capacity));
     return 0;
-  }
-
-  [[gnu::noinline]] SPOROS_FUNCTION void report_outside(Coord<4> c) const {
-    faults_.report(outside_domain, c[0], c[1], c[2], c[3]);
   }
 
   NodeSupply nodes_[leaf];

@@ -51,7 +51,7 @@ struct Seams {
     }
     return c;
   }
-  [[gnu::pure]] SPOROS_HOST_NOINLINE SPOROS_FUNCTION Coord<R> wrap_on(unsigned axes, Coord<R> c) const {
+  [[gnu::pure, gnu::cold]] SPOROS_HOST_NOINLINE SPOROS_FUNCTION Coord<R> wrap_on(unsigned axes, Coord<R> c) const {
     return Coord<R>::from([&](int axis) { return (axes >> axis & 1) != 0 ? wrap_along(axis, c[axis]) : c[axis]; });
   }
 

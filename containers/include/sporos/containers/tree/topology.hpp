@@ -184,7 +184,7 @@ struct Topology : Seams<Tree::rank> {
                                            SPOROS_ALWAYS_INLINE { return from_origin(c, axis) < cells[axis]; });
   }
 
-  [[gnu::pure]] SPOROS_HOST_NOINLINE SPOROS_FUNCTION int64_t index_of_image(Point c) const {
+  [[gnu::pure, gnu::cold]] SPOROS_HOST_NOINLINE SPOROS_FUNCTION int64_t index_of_image(Point c) const {
     c = this->wrap(c);
     return cell_index(descend<0, leaf, false>(0, c), c);
   }
