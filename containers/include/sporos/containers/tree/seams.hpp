@@ -51,8 +51,9 @@ struct Seams {
     }
     return c;
   }
-  [[gnu::pure, gnu::cold]] SPOROS_HOST_NOINLINE SPOROS_FUNCTION Coord<R> wrap_on(unsigned axes, Coord<R> c) const {
-    return Coord<R>::from([&](int axis) { return (axes >> axis & 1) != 0 ? wrap_along(axis, c[axis]) : c[axis]; });
+  SPOROS_INLINE Coord<R> wrap_on(unsigned axes, const Coord<R>& c) const {
+    return Coord<R>::from(
+        [&](int axis) SPOROS_ALWAYS_INLINE { return (axes >> axis & 1) != 0 ? wrap_along(axis, c[axis]) : c[axis]; });
   }
 
   // The domain with its images.
@@ -95,12 +96,14 @@ struct Seams {
   }
 
  private:
-  SPOROS_INLINE int wrap_along(int axis, int x) const {
-    const auto lo = static_cast<unsigned>(domain.lo[axis]);
-    const unsigned length = static_cast<unsigned>(domain.hi[axis]) - lo;
-    if (x < -image_limit || x >= image_limit || length == 0) return x;
-    const unsigned beyond = static_cast<unsigned>(x) - lo;
-    return static_cast<int>(lo + (x >= domain.lo[axis] ? beyond % length : length - 1 - ~beyond % length));
+  SPOROS_INLINE int wrap_along(int axis, int x) const { return modulo(x, domain.lo[axis], domain.hi[axis]); }
+
+  // It takes no address, so that a kernel can keep its tree in registers.
+  [[gnu::const, gnu::cold]] SPOROS_HOST_NOINLINE SPOROS_FUNCTION static int modulo(int x, int lo, int hi) {
+    if (x < -image_limit || x >= image_limit || (lo <= x && x < hi) || lo == hi) return x;
+    const unsigned length = static_cast<unsigned>(hi) - static_cast<unsigned>(lo);
+    const unsigned beyond = static_cast<unsigned>(x) - static_cast<unsigned>(lo);
+    return lo + static_cast<int>(x >= lo ? beyond % length : length - 1 - ~beyond % length);
   }
 };
 

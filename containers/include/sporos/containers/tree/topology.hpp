@@ -60,7 +60,8 @@ struct Topology : Seams<Tree::rank> {
     if constexpr (Level<Tree, 0>::kind == LevelKind::hash) {
       c = this->wrap(c);
     } else if (!is_in(direct_cells, c)) [[unlikely]] {
-      return periodic == 0 ? cell_index(0, c) : index_of_image(c);
+      if (periodic != 0) c = this->wrap_on(periodic, c);
+      if (!is_in(root_cells, c)) return cell_index(0, c);
     }
     return cell_index(descend<0, leaf, false, true>(0, c), c);
   }
@@ -182,11 +183,6 @@ struct Topology : Seams<Tree::rank> {
   SPOROS_INLINE bool is_in(const uint32_t (&cells)[rank], const Point& c) const {
     return Point::likely_on_every_axis([&](int axis)
                                            SPOROS_ALWAYS_INLINE { return from_origin(c, axis) < cells[axis]; });
-  }
-
-  [[gnu::pure, gnu::cold]] SPOROS_HOST_NOINLINE SPOROS_FUNCTION int64_t index_of_image(Point c) const {
-    c = this->wrap(c);
-    return cell_index(descend<0, leaf, false>(0, c), c);
   }
 };
 
