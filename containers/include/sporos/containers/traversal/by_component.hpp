@@ -28,7 +28,7 @@ struct Gathered : View::value_type {
   using Staged = typename Around::Staged;
   using Ahead = typename Around::Ahead;
   using Source = typename Around::Source;
-  static Source source_of(const View& view) { return Around::source_of(view); }
+  static Source source_of(const auto& view) { return Around::source_of(view); }
 
   SPOROS_INLINE explicit Gathered(const Value& value) : Value(value) {}
   SPOROS_INLINE Gathered(const Staged& tile, [[maybe_unused]] const Topology<Tree>& tree,

@@ -19,7 +19,7 @@ class Stencil {
   using Staged = detail::StagedTile<value_type, Tree, Shape>;
   using Ahead = detail::TileAhead<value_type, Tree, Shape>;
   using Source = const value_type*;
-  static Source source_of(const View& view) { return view.data(); }
+  static Source source_of(const auto& view) { return view.data(); }
 
   // `place` is counted from `origin`, the first cell of the tile's brick.
   SPOROS_INLINE Stencil(const Staged& tile, const detail::Topology<Tree>& tree, const Point& origin, const Point& place)

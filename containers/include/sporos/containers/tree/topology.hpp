@@ -57,9 +57,9 @@ struct Topology : Seams<Tree::rank> {
 
   // Where the value at any coordinate is, or a place that holds the background.
   SPOROS_INLINE int64_t value_index(Point c) const {
-    if constexpr (Level<Tree, 0>::kind == LevelKind::hash) {
-      c = this->wrap(c);
-    } else if (!is_in(direct_cells, c)) [[unlikely]] {
+    constexpr bool is_hashed = Level<Tree, 0>::kind == LevelKind::hash;
+    if (is_hashed) c = this->wrap(c);
+    if (!is_hashed && !is_in(direct_cells, c)) [[unlikely]] {
       if (periodic != 0) c = this->wrap_on(periodic, c);
       if (!is_in(root_cells, c)) return cell_index(0, c);
     }
