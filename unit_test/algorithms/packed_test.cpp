@@ -133,7 +133,7 @@ void expect_samples_agree(const Sparse<double>& a, const Packed<double>& x) {
   sp::parallel_reduce(
       range(grid, 200),
       SPOROS_LAMBDA(int n, int& count) {
-        const sp::Vec<double, 2> at{n % 20 * 1.3 - 13, n / 20 * 2.1 - 9};
+        const sp::Vec<double, 2> at{n % 20 * 1.3 - 13, n % 9 * 2.1 - 9};
         const auto near = grid.accessor();
         count += int{sp::sample_linear(near, x, at) != sp::sample_linear(near, a, at)} +
                  int{sp::sample_nearest(near, x, at) != sp::sample_nearest(near, a, at)};

@@ -12,8 +12,7 @@ namespace detail {
 template <class View>
 auto in_blocks(const View& view) {
   if constexpr (is_packed<View>) {
-    const SparseView<typename View::value_type, typename View::grid_type> copy(view.label(), view.grid(),
-                                                                               view.background());
+    SparseView<typename View::value_type, typename View::grid_type> copy(view.label(), view.grid(), view.background());
     assign<false>("sporos::unpack", ActivePolicy(view.grid()), copy, ValueOf<View>{view});
     return copy;
   } else {
@@ -72,7 +71,7 @@ auto create_mirror_view_and_copy(const Space& space, const PackedView<T, Grid>& 
     return view;
   } else {
     const auto values = create_mirror_view_and_copy(space, detail::in_blocks(view));
-    const PackedView<T, decltype(values.grid())> mirror(values.label(), values.grid(), view.background());
+    PackedView<T, decltype(values.grid())> mirror(values.label(), values.grid(), view.background());
     deep_copy(mirror, values);
     return mirror;
   }
