@@ -15,6 +15,12 @@ using Sparse = sp::SparseView<T, Grid>;
 template <class T>
 using Packed = sp::PackedView<T, Grid>;
 
+// A write to what a packed view returns would be lost.
+template <class View>
+constexpr bool takes_assignment =
+    requires(View x, Cell c) { x(c) = Nine{}; } || requires(View x, Cell c) { x(c)[0] = 1; };
+static_assert(takes_assignment<Sparse<Nine>> && !takes_assignment<Packed<Nine>>);
+
 template <class View>
 std::vector<typename View::value_type> read_around(const View& view) {
   using Own = typename View::grid_type;
@@ -70,7 +76,7 @@ void expect_layouts_agree(const Own& grid) {
     const auto one = to_view<MainSpace>(cells);
     sp::parallel_for(
         range(grid, 1), SPOROS_LAMBDA(int) {
-          a(grid.find(one(0))) = Nine::all(static_cast<float>(round));
+          a.set(grid.find(one(0)), Nine::all(static_cast<float>(round)));
           x.set(grid.find(one(0)), Nine::all(static_cast<float>(round)));
         });
     mix(b, a, round % 2 == 0 ? box : grid.domain());

@@ -26,6 +26,9 @@ class PackedView {
   using execution_space = typename Grid::execution_space;
   using memory_space = typename Grid::memory_space;
 
+  // It is const so that x(cell) = value, which would be lost, does not compile.
+  using Copy = std::conditional_t<std::is_class_v<T> || std::is_union_v<T>, const T, T>;
+
   PackedView() = default;
 
   // Inactive cells read as the background, and a cell holds it when it becomes active.
@@ -36,18 +39,18 @@ class PackedView {
         header_(static_cast<const detail::PackedHeader*>(storage_->header())) {}
 
   // A false cell reads as the background.
-  SPOROS_INLINE T operator()(const typename Grid::Cell& cell) const {
+  SPOROS_INLINE Copy operator()(const typename Grid::Cell& cell) const {
     const Rows own = current();
     return own.get(cell ? own.row(index_of(cell)) : 0);
   }
-  SPOROS_INLINE T operator()(const typename Grid::Coord& c) const {
+  SPOROS_INLINE Copy operator()(const typename Grid::Coord& c) const {
     const Rows own = current();
     SPOROS_ON_HOST(if (header_->data_for_lookups == nullptr) detail::require_not_being_set(*header_, tree_.wrap(c));)
     return own.get(own.row(tree_.value_index(c)));
   }
   template <class... I>
     requires detail::CoordParts<Grid::rank, I...>
-  SPOROS_INLINE T operator()(I... c) const {
+  SPOROS_INLINE Copy operator()(I... c) const {
     return (*this)(typename Grid::Coord(c...));
   }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <sporos/containers/fields/sparse_grid.hpp>
+#include <sporos/core/dispatch/loops.hpp>
 
 namespace sporos {
 namespace detail {
@@ -69,6 +70,11 @@ class SparseView {
     }
     require_assigned(values);
     return values[cell.index(tree_.stamp)];
+  }
+
+  // As a PackedView is written.
+  SPOROS_INLINE void set(const typename Grid::Cell& cell, const T& value) const {
+    detail::copy_value((*this)(cell), value);
   }
 
   // Reads at any coordinate, and never activates. To write, use a Cell: x(grid.activate(i, j, k)) = value.
