@@ -80,10 +80,10 @@ struct AddMultiple {
   }
 };
 
-template <class Tree, class Space>
-  requires(!HostExecutionSpace<Space>)
-class Scalars<SparseGrid<Tree, Space>> {
-  using Grid = SparseGrid<Tree, Space>;
+template <class Grid>
+  requires(is_local_grid<Grid> && !HostExecutionSpace<typename Grid::execution_space>)
+class Scalars<Grid> {
+  using Space = typename Grid::execution_space;
 
  public:
   using Number = LaterNumber;

@@ -17,9 +17,7 @@ using ScalarOf = typename Components<typename View::value_type>::Scalar;
 template <class View>
 concept NumberView = FieldView<View> && Number<ScalarOf<View>>;
 template <class View>
-concept LocalNumberView =
-    NumberView<View> && std::same_as<typename View::grid_type,
-                                     SparseGrid<typename View::grid_type::tree_type, typename View::execution_space>>;
+concept LocalNumberView = NumberView<View> && is_local_grid<typename View::grid_type>;
 
 // What sums are added in. Integers wrap around, so that a background cannot overflow them.
 template <class T>

@@ -17,8 +17,7 @@ class PackedView {
   static_assert(std::is_trivially_copyable_v<T> && !std::is_const_v<T> && !std::is_array_v<T>,
                 "a PackedView's values must be trivially copyable, and neither const nor an array: use a Vec");
   using Tree = typename Grid::tree_type;
-  static_assert(std::same_as<Grid, SparseGrid<Tree, typename Grid::execution_space>>,
-                "a PackedView needs a SparseGrid");
+  static_assert(detail::is_local_grid<Grid>, "a PackedView needs a SparseGrid");
 
  public:
   using value_type = T;

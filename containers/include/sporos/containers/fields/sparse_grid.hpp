@@ -117,4 +117,13 @@ class SparseGrid {
   detail::Shared<detail::GridStorage> storage_;
 };
 
+namespace detail {
+
+// And not one that is spread over ranks.
+template <class Grid>
+inline constexpr bool is_local_grid = false;
+template <class Tree, class Space>
+inline constexpr bool is_local_grid<SparseGrid<Tree, Space>> = true;
+
+}  // namespace detail
 }  // namespace sporos
