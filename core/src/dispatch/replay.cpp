@@ -11,7 +11,8 @@ void Replay::run([[maybe_unused]] AnySpace space, void (*call)(const void*), con
 #ifdef SPOROS_ENABLE_CUDA
   // A tool or the tuner wants to see each launch.
   if (!space.on_host() && !tools::is_wanted() && BlockDimTuner::active() == nullptr) {
-    if (calls_ < 2 && ++calls_ == 2) graph_ = record_graph([&] { call(launch_all); });
+    if (calls_ == 1) graph_ = record_graph([&] { call(launch_all); });
+    if (calls_ < 2) ++calls_;
     if (graph_ != nullptr) return queue_graph(space, graph_.get());
   }
 #endif
