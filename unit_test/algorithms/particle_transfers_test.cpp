@@ -199,7 +199,7 @@ SPACE_TEST(ParticleTransfers, FollowParticlesThatDrift) {
   Vec centre{}, speed{};
   for (int n = 0; n < 300; ++n) {
     P& p = parcels[static_cast<size_t>(n)];
-    centre += p.x = {10 + n % 20 / 8.0, 10 + n / 20 / 8.0};
+    centre += p.x = Vec::all(10) + Vec{n % 20, n / 20} / 8.0;
     speed += p.v = {n % 7 / 16.0 - 0.125, 0.125 - n % 5 / 16.0};
   }
   const auto particles = particles_of(grid, parcels, 1);
