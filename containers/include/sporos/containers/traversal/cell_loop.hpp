@@ -64,7 +64,7 @@ struct CellLoop : BrickLoop<BrickOf<Tree>> {
   bool is_restricted;
   Topology<Tree> tree;
   Tuple<typename Stencils::Source...> sources;
-  [[no_unique_address]] Prefetched<Result> results = {};
+  Prefetched<Result> results = {};  // With no_unique_address, nvcc 13.0 cannot lay out a class derived from this.
 
   const void* family() const { return tree.stamp; }
 
